@@ -1,0 +1,143 @@
+"""What the audit asks of a language.
+
+The audit opens a `Program` on the base with the tests laid over it and, if there is a solution, another on
+the solved code with the same tests. It resolves each reference of the test files in both, and compares:
+
+| base         | solution                | need                                   |
+|--------------|-------------------------|----------------------------------------|
+| found        | not asked               | none                                   |
+| missing      | found, with a symbol    | `base.unmet(found)`, else the base's   |
+| cannot tell  | found, with a symbol    | `base.unmet(found)`, if there is one   |
+| missing      | there is no solution    | the base's answer, at its confidence   |
+| missing      | missing or cannot tell  | the base's answer, as `possible`       |
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from specgap.model import Confidence, Span, Symbol
+from specgap.trees.tree import Tree
+
+
+class Reference(Protocol):
+    """One use of one name in a file. It depends on that file's bytes alone."""
+
+    @property
+    def name(self) -> str:
+        """The identifier, or the last segment of an import path."""
+
+    @property
+    def span(self) -> Span: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """The name resolves. `symbol` is None if it is a local, a built-in or a dependency's.
+
+    `through` is the same symbol, owned by the type that the test holds, where that type inherits or
+    embeds it from another.
+    """
+
+    symbol: Symbol | None = None
+    through: Symbol | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """Every place that could supply the name is known, and none does. `symbol` is what the use shows."""
+
+    symbol: Symbol
+    confidence: Confidence = "certain"
+
+
+@dataclass(frozen=True, slots=True)
+class CannotTell:
+    """Never a warning. `damaged` is the file whose syntax error stands in the way, if that is the cause."""
+
+    damaged: str | None = None
+
+
+Answer = Found | Missing | CannotTell
+
+
+@dataclass(frozen=True, slots=True)
+class Test:
+    """One test. `name` is what reports show, and `keys` are all that `TestId.keys` may find it by.
+
+    A test that is not `declared` stands for the tests of its file that cannot be seen in the source
+    (generated, or inherited from a dependency). It counts only through the scored ids that land on it.
+    """
+
+    path: str
+    name: str
+    keys: tuple[str, ...]
+    declared: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class TestId:
+    """A scored id, as one language reads it.
+
+    The first of `keys` that any test has decides which tests it means. `variant` is its subtest or
+    parameters. `word` is an identifier that the test's source must hold, if the id has one.
+    """
+
+    keys: tuple[str, ...]
+    variant: str = ""
+    word: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Impact:
+    """The tests that reach a reference, through helpers too, and all those that fail if it is missing."""
+
+    users: frozenset[Test]
+    blocked: frozenset[Test]
+
+
+R = TypeVar("R", bound=Reference)
+
+
+class Program(Protocol[R]):
+    """One language's view of one tree. It reads lazily, and only through that tree."""
+
+    def references(self, path: str) -> Sequence[R]:
+        """The uses in a test-side file that other code might have to supply."""
+
+    def resolve(self, path: str, reference: R) -> Answer: ...
+
+    def unmet(self, found: Found) -> Symbol | None:
+        """What this program lacks of something that the solution declares. None if it has it, or might."""
+
+    def impact(self, path: str, reference: R) -> Impact:
+        """Asked only for references that are needs."""
+
+    def tests(self, path: str) -> Sequence[Test]:
+        """The tests of the build unit that this test-side file is in."""
+
+    def damage(self, path: str) -> Span | None:
+        """The file's first syntax error."""
+
+
+class Language(Protocol[R]):
+    @property
+    def suffix(self) -> str:
+        """How the names of its source files end."""
+
+    @property
+    def module_noun(self) -> str:
+        """What it calls the thing that is imported: "package", "module"."""
+
+    def is_source(self, path: str) -> bool:
+        """Whether this file is code in this language, rather than something else or test data."""
+
+    def is_test(self, path: str) -> bool:
+        """Whether this source file's own name marks it as a test."""
+
+    def module_of(self, path: str) -> str:
+        """The `Symbol.module` of what this source file declares."""
+
+    def read_id(self, scored: str) -> TestId: ...
+
+    def open(self, tree: Tree) -> Program[R]: ...

@@ -1,0 +1,85 @@
+"""The data that every layer shares. All of it is frozen, and none of it does I/O."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Kind = Literal["function", "method", "type", "field", "constant", "variable", "parameter", "module", "name"]
+Confidence = Literal["certain", "likely", "possible"]
+Severity = Literal["error", "warning", "hint"]
+Level = Severity | Literal["off"]
+
+CONFIDENCES: tuple[Confidence, ...] = ("certain", "likely", "possible")
+
+
+class Span(NamedTuple):
+    """A stretch of text. Lines and columns start at 1, columns count code points, the end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def touches(self, other: "Span") -> bool:
+        return self[:2] <= other[2:] and other[:2] <= self[2:]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A span in a file that the user can open. Without a span it means the whole file."""
+
+    file: Path
+    span: Span | None = None
+
+    def __str__(self) -> str:
+        name = self.file.relative_to(Path.cwd()) if self.file.is_relative_to(Path.cwd()) else self.file
+        return f"{name}:{self.span.line}" if self.span else str(name)
+
+
+class SpecgapError(Exception):
+    """Bad input, with the file that it is in."""
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(cause, place)
+        self.cause = cause
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """Something that code declares, described from where the tests reach it.
+
+    `module` is the repo-relative path, without extension, of the module or package in which the tests
+    look for it ("." for the root). `home` is the same place as a solver would write it: `rest/handler`,
+    `click.utils`. A module's `name` and `module` are both its own path.
+
+    `owner` is the bare name of a member's type, or of a parameter's callable (the class, for a
+    constructor). `scope` is the class around an owner that is itself a method.
+
+    `signature` is one line, with no body and no default values. `value` is the source text of a
+    constant's literal.
+    """
+
+    name: str
+    kind: Kind
+    module: str
+    home: str
+    owner: str | None = None
+    scope: str | None = None
+    signature: str | None = None
+    value: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        """What makes two symbols the same need."""
+        return (self.module, self.scope or "", self.owner or "", self.name)
+
+    @property
+    def label(self) -> str:
+        """The name for a message: `valueSSE`, `Pool.Reset`, `retry(jitter=)`."""
+        if self.kind == "parameter":
+            return f"{self.owner}({self.name}=)"
+        return f"{self.owner}.{self.name}" if self.owner else self.name

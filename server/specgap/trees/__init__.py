@@ -1,0 +1,1 @@
+"""Sets of files: a commit, a folder, a patch over another tree."""

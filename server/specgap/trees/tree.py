@@ -1,0 +1,77 @@
+"""What every kind of tree offers."""
+
+import hashlib
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from specgap.model import Place, Span
+
+
+class Listing(NamedTuple):
+    """The sorted names directly inside a folder."""
+
+    files: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+
+
+class Tree(ABC):
+    """An unchanging set of files. Paths are relative, with forward slashes; the root is ""."""
+
+    @abstractmethod
+    def read(self, path: str) -> bytes | None:
+        """The file's bytes, or None if there is no such file."""
+
+    @abstractmethod
+    def listing(self, folder: str) -> Listing:
+        """What the folder holds. It is empty if there is no such folder."""
+
+    def content_id(self, path: str) -> str | None:
+        """A hash of the file's bytes, or None if there is no such file."""
+        data = self.read(path)
+        return None if data is None else blob_id(data)
+
+    def search(self, words: frozenset[str], suffix: str) -> tuple[str, ...]:
+        """The sorted paths that end in `suffix` and hold one of the words, whole.
+
+        This reads the whole tree, so ask once for all the open words.
+        """
+        return self.search_among((path for path in self.walk() if path.endswith(suffix)), words)
+
+    def locate(self, path: str, span: Span) -> Place | None:
+        """Where the user can see this span, if it is in a file on disk."""
+        return None
+
+    def walk(self, folder: str = "") -> Iterator[str]:
+        """Every file below the folder."""
+        pending = [folder]
+        while pending:
+            current = pending.pop()
+            listing = self.listing(current)
+            yield from (join(current, name) for name in listing.files)
+            pending += [join(current, name) for name in reversed(listing.folders)]
+
+    def search_among(self, paths: Iterable[str], words: frozenset[str]) -> tuple[str, ...]:
+        if not words:
+            return ()
+        pattern = re.compile(rb"(?<!\w)(?:%b)(?!\w)" % b"|".join(re.escape(word.encode()) for word in words))
+        return tuple(sorted(path for path in paths if pattern.search(self.read(path) or b"")))
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def blob_id(data: bytes) -> str:
+    """The id that git gives these bytes, so that a file has one id in every kind of tree."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def decode(data: bytes) -> str:
+    """Source code as text. Every position in a file counts in this text."""
+    return data.decode("utf-8-sig", errors="replace")
