@@ -83,3 +83,118 @@ class Symbol:
         if self.kind == "parameter":
             return f"{self.owner}({self.name}=)"
         return f"{self.owner}.{self.name}" if self.owner else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Text that the solver reads. `file` is None if it is a field of a record rather than a file."""
+
+    text: str
+    file: Path | None
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A span in a named text, its first line, and where the user can open it, if anywhere."""
+
+    path: str
+    span: Span
+    line: str
+    place: Place | None
+
+
+@dataclass(frozen=True, slots=True)
+class Waiver:
+    name: str
+    reason: str
+    place: Place
+    module: str | None = None
+    owner: str | None = None
+    rule: str | None = None
+    task: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """Something that the tests use and the base lacks.
+
+    `passage` is the text that states it or, for one that is not stated, the text that is most about it.
+    `plain_word` says that the passage has the name, but only as an ordinary word.
+    """
+
+    symbol: Symbol
+    status: Literal["gap", "text", "waived"]
+    rule: str
+    severity: Severity
+    confidence: Confidence
+    uses: tuple[Excerpt, ...]
+    tests: tuple[str, ...]
+    blocked_tests: int
+    interface: str
+    passage: Excerpt
+    plain_word: bool = False
+    waiver: Waiver | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something to tell the author that is not a need."""
+
+    rule: str
+    severity: Severity
+    message: str
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Unchecked:
+    """A source file that was not understood, or not all of it."""
+
+    path: str
+    reason: str
+    span: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenLine:
+    """An interface line in the addendum, by offsets. `fresh` is what it should say; None if it should go."""
+
+    start: int
+    end: int
+    fresh: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Addendum:
+    """Where interface lines go: a file of their own, or a section of the text."""
+
+    document: Document
+    is_section: bool
+    lines: tuple[WrittenLine, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """One task's audit. `home` is its folder or data file, and `manifest` is where its waivers go."""
+
+    id: str
+    home: Path
+    manifest: Path
+    errors: tuple[SpecgapError, ...] = ()
+    needs: tuple[Need, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    addendum: Addendum | None = None
+    waivers: tuple[Waiver, ...] = ()
+    used_waivers: frozenset[Waiver] = frozenset()
+    stale_waiver_level: Level = "off"
+
+    @property
+    def gaps(self) -> tuple[Need, ...]:
+        return tuple(need for need in self.needs if need.status == "gap")
+
+    @property
+    def status(self) -> Literal["error", "gaps", "incomplete", "clean"]:
+        if self.errors:
+            return "error"
+        return "gaps" if self.gaps else "incomplete" if self.unchecked else "clean"

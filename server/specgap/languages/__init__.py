@@ -8,6 +8,12 @@ from specgap.languages.python import Python
 
 LANGUAGES: tuple[Language[Any], ...] = (Go(), Python())
 
+UNSUPPORTED_SUFFIXES = (
+    *(".c", ".cc", ".cjs", ".cpp", ".cs", ".java", ".js", ".jsx", ".kt", ".mjs", ".mts", ".php", ".rb"),
+    *(".rs", ".scala", ".swift", ".ts", ".tsx"),
+)
+"""Source code that no language here reads. A test in one of them is reported as unchecked."""
+
 
 def language_of(path: str) -> Language[Any] | None:
     return next((language for language in LANGUAGES if language.is_source(path)), None)

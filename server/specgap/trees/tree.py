@@ -3,6 +3,7 @@
 import hashlib
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -26,6 +27,12 @@ class Tree(ABC):
     @abstractmethod
     def listing(self, folder: str) -> Listing:
         """What the folder holds. It is empty if there is no such folder."""
+
+    def has(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        files = self.listing(folder).files
+        at = bisect_left(files, name)
+        return files[at : at + 1] == (name,)
 
     def content_id(self, path: str) -> str | None:
         """A hash of the file's bytes, or None if there is no such file."""

@@ -1,0 +1,1 @@
+"""From a task to its report: needs, then what settles each, then the findings."""

@@ -1,0 +1,98 @@
+"""The interface line that states a need, and finding such lines again in an addendum."""
+
+import re
+from dataclasses import dataclass
+
+from specgap.model import Symbol
+
+HEADING = "## Interface addendum"
+SECTION = re.compile(r"(?im)^ {0,3}#{1,6}[ \t]+Interface addendum[ \t]*(?=\r?$)")
+NEXT_HEADING = re.compile(r"(?m)^ {0,3}#{1,6}[ \t]")
+RELIED_ON = re.compile(r" \(relied on by \d+ required tests?\)\.")
+LINE = re.compile(
+    r"(?m)^[ \t]*(?:[-*+] )?(?P<sentence>The (?:(?:type|callable) `(?P<owner>[^`\r\n]+)` in the )?"
+    r"\w+ `(?P<home>[^`\r\n]+)` must (?:exist|(?:declare|have|accept) the [a-z ]+ `(?P<name>[^`\r\n]+)`"
+    rf"(?P<detail>[^\r\n]*?)){RELIED_ON.pattern})"
+)
+
+Subject = tuple[str, str, str]
+"""The place, owner and name that a line is about. A module has only the first."""
+
+
+@dataclass(frozen=True, slots=True)
+class InterfaceLine:
+    start: int
+    end: int
+    sentence: str
+    subject: Subject
+    detail: str
+
+    @property
+    def name(self) -> str:
+        return self.subject[2] or self.subject[0]
+
+    def also_states(self, symbol: Symbol) -> bool:
+        """Whether the line's place, owner or signature gives away another need."""
+        home, owner, name = self.subject
+        if symbol.kind == "module":
+            return bool(re.match(rf"{re.escape(symbol.home)}([./]|$)", home))
+        if home != symbol.home:
+            return False
+        words = re.findall(r"\w+", f"{owner} {self.detail}")
+        if symbol.kind == "parameter":
+            return (symbol.scope or "", symbol.owner) == (owner, name) and symbol.name in words
+        return symbol.kind == "type" and symbol.name != name and symbol.name in words
+
+
+def subject_of(symbol: Symbol) -> Subject:
+    owner = ".".join(filter(None, (symbol.scope, symbol.owner)))
+    return (symbol.home, owner, "" if symbol.kind == "module" else symbol.name)
+
+
+def interface_line(symbol: Symbol, module_noun: str, blocked_tests: int, with_value: bool) -> str:
+    _, owner, name = subject_of(symbol)
+    place = f"{module_noun} `{symbol.home}`"
+    if symbol.kind == "module":
+        demand = f"The {place} must exist"
+    elif symbol.kind == "parameter":
+        demand = f"The callable `{owner}` in the {place} must accept the keyword argument `{name}`"
+    elif owner:
+        kind = "member" if symbol.kind == "name" else symbol.kind
+        demand = f"The type `{owner}` in the {place} must have the {kind} `{name}`"
+    else:
+        demand = f"The {place} must declare the {symbol.kind} `{name}`"
+    if symbol.signature and name:
+        demand += f", as {as_code(symbol.signature)}"
+    if symbol.value and with_value and name:
+        demand += f", with the value {as_code(symbol.value)}"
+    return f"{demand} (relied on by {blocked_tests} required test{'' if blocked_tests == 1 else 's'})."
+
+
+def as_code(text: str) -> str:
+    """A Markdown code span that nothing in the text can end early."""
+    text = re.sub(r"\s*[\r\n]\s*", " ", text)
+    fence = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def addendum_section(text: str) -> tuple[int, int, int] | None:
+    """The offsets of the last addendum heading's start and end, and of its section's end."""
+    headings = list(SECTION.finditer(text))
+    if not headings:
+        return None
+    following = NEXT_HEADING.search(text, headings[-1].end())
+    return *headings[-1].span(), following.start() if following else len(text)
+
+
+def find_lines(text: str, is_section: bool) -> list[InterfaceLine]:
+    """The lines that `fix` wrote. They are known by their wording, since a solver would read any marker."""
+    _, start, end = (addendum_section(text) or (0, 0, 0)) if is_section else (0, 0, len(text))
+    return [
+        InterfaceLine(
+            *line.span("sentence"),
+            line["sentence"],
+            (line["home"], line["owner"] or "", line["name"] or ""),
+            line["detail"] or "",
+        )
+        for line in LINE.finditer(text, start, end)
+    ]

@@ -1,0 +1,27 @@
+"""Keeping a result for as long as everything that it read stays the same."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar
+
+from specgap.trees.recording import RecordingTree
+from specgap.trees.tree import Tree
+
+T = TypeVar("T")
+
+
+class Memo(Generic[T]):
+    def __init__(self) -> None:
+        self._last: tuple[Hashable, list[RecordingTree], T] | None = None
+
+    def get(self, key: Hashable, trees: Sequence[Tree], compute: Callable[..., T]) -> T:
+        """`compute(*trees)`, which must depend on nothing but the key and what it reads from the trees."""
+        if self._last:
+            last_key, recorded, result = self._last
+            if last_key == key and all(
+                old.agrees_with(new) for old, new in zip(recorded, trees, strict=True)
+            ):
+                return result
+        recorded = [RecordingTree(tree) for tree in trees]
+        result = compute(*recorded)
+        self._last = key, recorded, result
+        return result

@@ -1,0 +1,188 @@
+"""What a Markdown text states."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from specgap.languages import LANGUAGES
+from specgap.positions import Lines
+
+MARKDOWN = MarkdownIt("commonmark")
+
+# Scripts that are written without spaces end a token, as a space would.
+LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffff]"
+TOKEN = re.compile(rf"(?:{LETTER}|\\_)+")
+ORDINARY = re.compile(r"[A-Z]?[a-z]+|[A-Z]{1,4}")
+PATH = re.compile(rf"(?:{LETTER}|-|\\_)+(?:[./\\](?:{LETTER}|-|\\_)+)*")
+URL = re.compile(r"\bhttps?://[^\s#)>]+")
+CODE_TAG = re.compile(r"(?is)<(code|pre|tt|kbd)\b[^<>]*>(.*?)(?:</\1>|\Z)")
+QUALIFIER_BEFORE = re.compile(r"(?:(?<!\.)\.|::|(?<!\w)@)\Z")
+QUALIFIER_AFTER = re.compile(r"(?:\.|::)[^\W\d]|\((?!e?s\))|=(?!=)")
+SOURCE_SUFFIX = re.compile(rf"(?:{'|'.join(re.escape(language.suffix) for language in LANGUAGES)})(?![\w(])")
+LIST_NUMBER = re.compile(r"(?m)^[ \t>]*\d+[.)](?=\s)")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A stretch of the text, by offsets. `is_code` if it is written as code, qualified or called."""
+
+    start: int
+    end: int
+    is_code: bool = True
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, heading, list item or piece of code."""
+
+    start: int
+    end: int
+    token: Token
+
+    @property
+    def is_code(self) -> bool:
+        return self.token.type in ("fence", "code_block")
+
+
+class Text:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        lines = Lines(source)
+        self.blocks = [
+            Block(lines.start(token.map[0] + 1), lines.start(token.map[1] + 1), token)
+            for token in MARKDOWN.parse(source)
+            if token.map and token.type in ("inline", "fence", "code_block", "html_block")
+        ]
+
+    def naming(self, name: str) -> Mention | None:
+        """Where the text states an identifier."""
+        if not TOKEN.fullmatch(name):
+            at = self.source.find(name)
+            return Mention(at, at + len(name)) if at >= 0 else None
+        mentions = self._mentions.get(name, [])
+        as_code = next((mention for mention in mentions if mention.is_code), None)
+        return as_code or (mentions[0] if mentions and not ORDINARY.fullmatch(name) else None)
+
+    def plain_word(self, name: str) -> Mention | None:
+        return next(iter(self._mentions.get(name, [])), None)
+
+    def placing(self, module: str, module_of: Callable[[str], str], has_namesake: bool) -> Mention | None:
+        """Where the text states a module, by a file path or an import path that agrees with its own.
+
+        Its last segment alone will do, unless that is just as well the name of something in it.
+        """
+        wanted = re.split(r"[/.]", module)
+        for mention, written in self._paths:
+            if wanted[-1] not in written:
+                continue
+            is_file = bool(SOURCE_SUFFIX.search(written))
+            segments = re.split(r"[/.]", module_of(written) if is_file else written)
+            for end in (n + 1 for n, segment in enumerate(segments) if segment == wanted[-1]):
+                if not all(a == b for a, b in zip(segments[:end][::-1], wanted[::-1], strict=False)):
+                    continue
+                if is_file or end > 1 or self._is_module_name(mention, segments, has_namesake):
+                    return mention
+        return None
+
+    def has_value(self, literal: str) -> bool:
+        """Whether the text already gives a constant's value."""
+        quoted = re.fullmatch(r"""(?s)[bru]?(["'`])(.*)\1""", literal)
+        value = quoted[2] if quoted else literal
+        whole = rf"(?<!\w)(?<!\d\.){re.escape(value)}(?!\w|\.\d)"
+        return bool(re.search(r"\w", value) and re.search(whole, self._without_numbering))
+
+    def _is_module_name(self, mention: Mention, segments: list[str], has_namesake: bool) -> bool:
+        if has_namesake and len(segments) == 1:
+            around = self.source[max(mention.start - 16, 0) : mention.end + 16]
+            if not re.search(r"(?i)module|package|file|from|import", around):
+                return False
+        name = segments[0]
+        is_code = any(
+            found.is_code and found.start == mention.start for found in self._mentions.get(name, [])
+        )
+        return is_code or not ORDINARY.fullmatch(name)
+
+    @cached_property
+    def _without_numbering(self) -> str:
+        return LIST_NUMBER.sub("", self.source)
+
+    @cached_property
+    def _paths(self) -> list[tuple[Mention, str]]:
+        return [
+            (Mention(*path.span()), path.group().replace("\\_", "_").replace("\\", "/"))
+            for path in PATH.finditer(self.source)
+        ]
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[Mention]]:
+        mentions = defaultdict(list)
+        for block in self.blocks:
+            for word, mention in self._words(block):
+                mentions[word].append(mention)
+        return mentions
+
+    def _words(self, block: Block) -> Iterator[tuple[str, Mention]]:
+        source = self.source[block.start : block.end]
+        children = block.token.children or []
+        code = [child.content for child in children if child.type == "code_inline"]
+        code += [tag[2] for tag in CODE_TAG.finditer(source)]
+        in_code = set(TOKEN.findall(" ".join(code)))
+        shown = set(TOKEN.findall(" ".join(child.content for child in children)))
+        in_urls = {at for url in URL.finditer(source) for at in range(*url.span())}
+        for token in TOKEN.finditer(source):
+            (start, end), word = token.span(), token.group().replace("\\_", "_")
+            if SOURCE_SUFFIX.match(source, end):
+                continue
+            is_qualified = start not in in_urls and (
+                QUALIFIER_BEFORE.search(source, max(start - 2, 0), start)
+                or QUALIFIER_AFTER.match(source, end)
+            )
+            mention = Mention(
+                block.start + start, block.start + end, bool(block.is_code or word in in_code or is_qualified)
+            )
+            yield word, mention
+            if word not in shown and word.strip("_") in shown:
+                yield word.strip("_"), mention
+
+
+@lru_cache(maxsize=16)
+def read_text(source: str) -> Text:
+    return Text(source)
+
+
+def without_comments(source: str) -> str:
+    """The source with its HTML comments blanked out. A comment that is shown as code stays."""
+    hidden = []
+    for block in read_text(source).blocks:
+        children = block.token.children or []
+        at = block.start
+        if block.token.type == "html_block":
+            hidden += [
+                found.span() for found in re.compile(r"(?s)<!--.*?(?:-->|\Z)").finditer(source, at, block.end)
+            ]
+        for child in children:
+            # Each `<!--` in the block belongs to one child, in order.
+            for _ in range(child.content.count("<!--")):
+                start = source.find("<!--", at, block.end)
+                if start < 0:
+                    break
+                at = start + 1
+                if child.type == "html_inline" and child.content.startswith("<!--"):
+                    at = source.find("-->", start) + len("-->")
+                    hidden.append((start, at))
+                    break
+    return blank(source, hidden)
+
+
+def blank(source: str, stretches: list[tuple[int, int]]) -> str:
+    """The source with spaces in place of the stretches, so that every offset and line stays."""
+    parts, done = [], 0
+    for start, end in stretches:
+        parts += [source[done:start], re.sub(r"[^\r\n]", " ", source[start:end])]
+        done = end
+    return "".join(parts) + source[done:]

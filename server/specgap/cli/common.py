@@ -1,0 +1,90 @@
+"""The options, output and progress bar that the commands share."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from specgap.model import Confidence, Report
+from specgap.report.terminal import printable
+
+CLEAN, FOUND, FAILED = 0, 1, 2
+PROGRESS_FROM = 5
+"""Fewer tasks than this are done before a bar could be read."""
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        help="Tasks, folders of tasks or data sets.  [default: .]", metavar="[PATH]...", show_default=False
+    ),
+]
+Repos = Annotated[
+    Path | None,
+    typer.Option(
+        help="A folder that holds repositories as owner/name. Tried before $SPECGAP_REPOS.", metavar="DIR"
+    ),
+]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, help="Processes to use.  [default: by cores and tasks]")
+]
+MinConfidence = Annotated[Confidence, typer.Option(help="Leave out needs that are less sure than this.")]
+TextOrJson = Annotated[Format, typer.Option("--format", help="How to report.")]
+
+
+def audit(
+    paths: Sequence[Path] | None,
+    repos: Path | None,
+    min_confidence: Confidence = "likely",
+    jobs: int | None = None,
+) -> list[Report]:
+    from specgap.audit.batch import audit_all
+    from specgap.tasks.discovery import discover
+
+    roots = paths or [Path()]
+    sources = discover(roots)
+    if len(sources) < PROGRESS_FROM or not sys.stderr.isatty():
+        return audit_all(sources, roots, repos, min_confidence, jobs)
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("Auditing", total=len(sources))
+        return audit_all(sources, roots, repos, min_confidence, jobs, lambda: progress.advance(bar))
+
+
+def show(lines: Iterable[Text | str]) -> None:
+    texts = (Text(printable(line)) if isinstance(line, str) else line for line in lines)
+    console = Console(soft_wrap=True)
+    encoding = console.encoding
+    for text in texts:
+        text.plain = text.plain.encode(encoding, errors="replace").decode(encoding)
+        console.print(text)
+
+
+def show_json(data: dict[str, Any]) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def complain(cause: str) -> None:
+    Console(stderr=True, soft_wrap=True).print(Text.assemble(("error", "bold red"), f": {printable(cause)}"))
+
+
+def complain_of_errors(reports: Iterable[Report]) -> bool:
+    """Say which tasks could not be audited, and whether there were any."""
+    failed = [report for report in reports if report.errors]
+    for report in failed:
+        for error in report.errors:
+            complain(f"{error} [{report.id}]")
+    return bool(failed)

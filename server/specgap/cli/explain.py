@@ -1,0 +1,63 @@
+"""`specgap explain`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from specgap.cli.common import FAILED, Format, Repos, TextOrJson, audit, complain_of_errors, show, show_json
+from specgap.model import SpecgapError
+from specgap.report import terminal
+from specgap.report.data import VERSION, need_data
+from specgap.rules import RULES, Rule
+
+
+def explain(
+    name: Annotated[
+        str | None, typer.Argument(help="A rule, or a name that the tests need.", show_default=False)
+    ] = None,
+    path: Annotated[Path, typer.Argument(help="The task in which to look for the name.")] = Path(),
+    form: TextOrJson = Format.text,
+    repos: Repos = None,
+) -> None:
+    """Describe a rule, or say why a name is or is not a gap. With no argument, list the rules."""
+    if name is None or name in RULES:
+        _rules([RULES[name]] if name else list(RULES.values()), form)
+    elif "-" in name and "/" not in name:
+        from specgap.tasks.manifest import suggest
+
+        raise SpecgapError(f"unknown rule `{name}`; {suggest(name, RULES)}")
+    else:
+        _need(name, path, form, repos)
+
+
+def _rules(rules: list[Rule], form: Format) -> None:
+    if form is Format.json:
+        pages = [{"name": rule.name, "severity": rule.severity, "page": rule.page} for rule in rules]
+        show_json({"version": VERSION, "rules": pages})
+    else:
+        show(
+            [rules[0].page.rstrip()]
+            if len(rules) == 1
+            else [f"{rule.name:<20}{rule.summary}" for rule in rules]
+        )
+
+
+def _need(name: str, path: Path, form: Format, repos: Path | None) -> None:
+    from specgap.audit.waivers import names_of
+
+    reports = audit([path], repos, "possible")
+    found = [(report, need) for report in reports for need in report.needs if name in names_of(need.symbol)]
+    failed = complain_of_errors(reports)
+    if not found and not failed:
+        raise SpecgapError(
+            f"`{name}` is neither a rule nor a need: no scored test uses it, or the base has it"
+        )
+    if form is Format.json:
+        show_json(
+            {"version": VERSION, "needs": [{"task": report.id, **need_data(need)} for report, need in found]}
+        )
+    else:
+        show(line for report, need in found for line in terminal.explanation(report, need))
+    if failed:
+        raise typer.Exit(FAILED)

@@ -1,0 +1,45 @@
+"""Recording a waiver in `specgap.toml`."""
+
+from collections.abc import Sequence
+
+import tomlkit
+from tomlkit.items import Array
+
+from specgap.model import Need, Report, SpecgapError
+from specgap.positions import line_end
+from specgap.repair.edit import Edit
+from specgap.tasks.manifest import VERSION
+
+
+def waive(report: Report, needs: Sequence[Need], reason: str, manifest_text: str) -> Edit:
+    """Waivers as narrow as the needs, added to the manifest's present text, which is "" if there is none."""
+    if not reason.strip():
+        raise SpecgapError("a waiver needs a reason")
+    tables = [_table(report, need, reason.strip()) for need in needs]
+    tables = [table for number, table in enumerate(tables) if table not in tables[:number]]
+    document = tomlkit.parse(manifest_text)
+    if isinstance(inline := document.get("waiver"), Array):
+        # `waiver = [{ … }]` cannot be continued by `[[waiver]]`.
+        for table in tables:
+            item = tomlkit.inline_table()
+            item.update(table)
+            inline.append(item)
+        return Edit(report.manifest, manifest_text, document.as_string())
+    newline = line_end(manifest_text)
+    kept = manifest_text if manifest_text.strip() else f"version = {VERSION}"
+    gap = "" if kept.endswith(newline * 2) else newline if kept.endswith(newline) else newline * 2
+    return Edit(
+        report.manifest, manifest_text, kept + gap + tomlkit.dumps({"waiver": tables}).replace("\n", newline)
+    )
+
+
+def _table(report: Report, need: Need, reason: str) -> dict[str, str]:
+    symbol = need.symbol
+    fields = {
+        "name": symbol.name,
+        "owner": ".".join(filter(None, (symbol.scope, symbol.owner))),
+        "module": None if symbol.kind == "module" else symbol.module,
+        "task": None if report.manifest.parent == report.home else report.id,
+        "reason": reason,
+    }
+    return {key: value for key, value in fields.items() if value}

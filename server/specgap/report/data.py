@@ -1,0 +1,58 @@
+"""Reports as JSON data. Keys may be added, and none ever changes its meaning."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from specgap.model import Excerpt, Finding, Need, Report
+from specgap.report.messages import why
+
+VERSION = 1
+
+
+def document(reports: Sequence[Report]) -> dict[str, Any]:
+    return {"version": VERSION, "tasks": [task_data(report) for report in reports]}
+
+
+def task_data(report: Report) -> dict[str, Any]:
+    return {
+        "id": report.id,
+        "path": str(report.home),
+        "status": report.status,
+        "error": "\n".join(map(str, report.errors)) or None,
+        "unchecked": [{"path": file.path, "reason": file.reason} for file in report.unchecked],
+        "findings": [_finding(finding) for finding in report.findings],
+        "needs": [need_data(need) for need in report.needs],
+    }
+
+
+def need_data(need: Need) -> dict[str, Any]:
+    symbol = need.symbol
+    return {
+        "name": symbol.name,
+        "kind": symbol.kind,
+        "owner": symbol.owner,
+        "module": symbol.module,
+        "status": need.status,
+        "rule": need.rule,
+        "severity": need.severity,
+        "confidence": need.confidence,
+        "uses": [_use(use) for use in need.uses],
+        "tests": list(need.tests),
+        "blocked_tests": need.blocked_tests,
+        "interface": need.interface,
+        "why": why(need),
+    }
+
+
+def _use(use: Excerpt) -> dict[str, Any]:
+    return {"path": use.path, "line": use.span.line, "column": use.span.column}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    line, column = finding.place.span[:2] if finding.place.span else (1, 1)
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "place": {"path": str(finding.place.file), "line": line, "column": column},
+    }

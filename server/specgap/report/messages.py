@@ -1,0 +1,51 @@
+"""What is said about a need, in the terminal and the editor alike."""
+
+from collections.abc import Sequence
+
+from specgap.model import Need, Report
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def subject(need: Need) -> str:
+    symbol = need.symbol
+    if symbol.kind == "parameter":
+        return f"the keyword `{symbol.name}` of `{symbol.owner}`"
+    return f"the module `{symbol.name}`" if symbol.kind == "module" else f"`{symbol.label}`"
+
+
+def message(need: Need) -> str:
+    fault = "has only as an ordinary word" if need.plain_word else "never names"
+    return f"Tests need {subject(need)}, which the task {fault} (blocks {count(need.blocked_tests, 'test')})"
+
+
+def why(need: Need) -> str:
+    """Why the need is or is not a gap."""
+    where = f"{need.passage.path}, line {need.passage.span.line}"
+    if need.waiver:
+        return f"Not a gap: it is waived in {need.waiver.place.file.name}. {need.waiver.reason}"
+    if need.status == "text":
+        return f"Not a gap: it is stated in {where}."
+    if need.plain_word:
+        return (
+            f"A gap: the base lacks it, and {where} has it only as an ordinary word. "
+            "Write it as code, qualified or called."
+        )
+    return "A gap: the base lacks it, and the task never names it."
+
+
+def summary(reports: Sequence[Report]) -> str:
+    gaps = sum(len(report.gaps) for report in reports)
+    tasks = count(len(reports), "task")
+    line = f"{count(gaps, 'gap')} in {sum(bool(report.gaps) for report in reports)} of {tasks}"
+    others = {
+        "waived": sum(need.status == "waived" for report in reports for need in report.needs),
+        "incomplete": sum(bool(report.unchecked) for report in reports),
+        "could not be audited": sum(bool(report.errors) for report in reports),
+    }
+    notes = [f"{number} {label}" for label, number in others.items() if number]
+    if findings := len({finding for report in reports for finding in report.findings}):
+        notes.append(count(findings, "other finding"))
+    return (line if gaps else f"No gaps found in {tasks}") + (f" ({', '.join(notes)})" if notes else "")

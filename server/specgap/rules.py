@@ -1,0 +1,144 @@
+"""The rules, each with the page that `specgap explain` prints and `docs/rules.md` repeats."""
+
+from dataclasses import dataclass
+from inspect import cleandoc
+
+from specgap.model import Severity
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    text: str
+
+    @property
+    def summary(self) -> str:
+        return " ".join(cleandoc(self.text).partition("\n\n")[0].split())
+
+    @property
+    def page(self) -> str:
+        return f"## {self.name}\n\n{cleandoc(self.text)}\n\nDefault level: {self.severity}.\n"
+
+
+HIDDEN_NAME = Rule(
+    "hidden-name",
+    "warning",
+    """
+    The tests use an identifier, member or keyword argument that the base lacks and the text never states.
+
+    A correct solution that picks another name fails, so the task grades guessing. Where tests are built
+    together, as in a Go package, one missing name fails all of them.
+
+    ```text
+    task:  Let `retry` wait a random extra time.
+    test:  retry(call, jitter=0.5)
+    ```
+
+    Name it in the text, or let `specgap fix` add it to the addendum. A name that is an ordinary word counts
+    only as code (`` `jitter` ``), qualified (`retry.jitter`) or called (`jitter()`). If finding the name
+    is part of the task, record that with `specgap waive`.
+    """,
+)
+HIDDEN_PATH = Rule(
+    "hidden-path",
+    "warning",
+    """
+    The tests import or mock a module that the base lacks and the text never states.
+
+    A solution with the right code in another place fails before any test runs.
+
+    ```text
+    task:  Add a function `parse_span`.
+    test:  from clock.spans import parse_span
+    ```
+
+    Give the file's path (`clock/spans.py`) or the import path (`clock.spans`), or run `specgap fix`.
+    """,
+)
+STALE_ADDENDUM = Rule(
+    "stale-addendum",
+    "warning",
+    """
+    A line that `specgap fix` wrote describes something that no scored test needs.
+
+    It makes the solver write code that nothing grades. `specgap fix` removes it, unless you added words of
+    your own to the line. A line whose signature or value is out of date is reported as a hint, and `fix`
+    rewrites it. Nothing is called stale while one of the task's files is unchecked.
+    """,
+)
+STALE_WAIVER = Rule(
+    "stale-waiver",
+    "warning",
+    """
+    A waiver in `specgap.toml` matches no gap.
+
+    Left there, it would hide the next gap of that name. Delete it. A waiver that several tasks inherit is
+    judged only when the whole folder that holds it is checked.
+    """,
+)
+UNEXPLAINED_WAIVER = Rule(
+    "unexplained-waiver",
+    "hint",
+    """
+    A waiver's reason still starts with `TODO`.
+
+    The editor's quick fix writes that placeholder. Replace it with why a solver can do without the name.
+    """,
+)
+UNMATCHED_TEST = Rule(
+    "unmatched-test",
+    "warning",
+    """
+    A scored id names no test.
+
+    Only scored tests count, so a misspelt id can hide a gap. If no id at all names a test, every test in
+    the touched build units is counted instead.
+    """,
+)
+UNCHECKED_FILE = Rule(
+    "unchecked-file",
+    "warning",
+    """
+    A source file of the task has a syntax error, or is in a language that specgap does not read.
+
+    The intact parts of a file are still audited, but gaps may be missed, so the task's status is
+    `incomplete` rather than `clean`.
+    """,
+)
+NO_TESTS = Rule(
+    "no-tests",
+    "hint",
+    """
+    The working tree has no changed test file yet, so there is nothing to audit.
+
+    If the project keeps its tests in an unusual place, list it under `test_files` in `specgap.toml`.
+    """,
+)
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        HIDDEN_NAME,
+        HIDDEN_PATH,
+        STALE_ADDENDUM,
+        STALE_WAIVER,
+        UNEXPLAINED_WAIVER,
+        UNMATCHED_TEST,
+        UNCHECKED_FILE,
+        NO_TESTS,
+    )
+}
+
+RESERVED = (
+    "dead-mock",
+    "hidden-behaviour",
+    "hidden-literal",
+    "hidden-mock",
+    "hidden-signature",
+    "misnamed",
+    "overstated",
+    "suspect-test",
+    "unenforced-obligation",
+)
+"""Names that the manifest format accepts, although nothing reports them."""

@@ -1,0 +1,1 @@
+"""Stored tasks: finding them, and reading each format into a `Brief` and a `Code`."""

@@ -1,0 +1,160 @@
+"""A task that is a folder, laid out by convention or described by `specgap.toml`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from specgap.model import Document, Place, SpecgapError
+from specgap.positions import Lines
+from specgap.tasks.manifest import MANIFEST, ChangeTable, Manifest, TaskTable, read_manifest, read_settings
+from specgap.tasks.repositories import absolute, find_commit, find_repository
+from specgap.tasks.split import split_change
+from specgap.tasks.task import Brief, Code
+from specgap.trees.commit import CommitTree
+from specgap.trees.files import Files
+from specgap.trees.folder import FolderTree
+from specgap.trees.overlay import Change
+from specgap.trees.patch import apply_patch
+from specgap.trees.tree import Tree
+from specgap.trees.worktree import worktree_change
+
+WORKTREE = "worktree"
+
+
+@dataclass(frozen=True)
+class FolderTask:
+    home: Path
+
+    @property
+    def manifest(self) -> Path:
+        return self.home / MANIFEST
+
+    @property
+    def default_id(self) -> str:
+        return self.home.name
+
+    def brief(self, files: Files) -> Brief:
+        return _Reader(self.home, files).brief()
+
+    def code(self, files: Files, repos: Path | None) -> Code:
+        return _Reader(self.home, files).code(repos)
+
+
+class _Reader:
+    def __init__(self, folder: Path, files: Files) -> None:
+        self._folder = folder
+        self._files = files
+        self._manifest = read_manifest(folder, files) or Manifest(folder / MANIFEST, Lines(""))
+        self._table = self._manifest.contents.task or TaskTable()
+        self._problems: list[SpecgapError] = []
+
+    def brief(self) -> Brief:
+        table = self._table
+        settings = read_settings(self._folder, self._files)
+        text = Document(self._text("text", table.text), self._path(table.text))
+        addendum = None
+        if table.addendum and (path := self._path(table.addendum)) != text.file:
+            addendum = Document(self._files.text(path) or "", path)
+        return Brief(
+            table.id or self._folder.name, text, settings, addendum, self._scored(), table.strip_comments
+        )
+
+    def code(self, repos: Path | None) -> Code:
+        table = self._table
+        base = self._base(repos)
+        solution: Change | None
+        if table.change:
+            tests, solution = split_change(self._whole_change(table.change, base), table.test_files)
+        else:
+            tests = self._change(
+                "tests", table.tests or self._present("tests", "test.patch") or "tests", base
+            )
+            named = table.solution or self._present("solution", "solution.patch")
+            solution = self._change("solution", named, base) or None if named else None
+        if not tests and not self._problems and table.change != WORKTREE:
+            advice = "; list unusual test paths under `test_files`" if table.change else ""
+            raise SpecgapError(
+                f"the task has no test files{advice}", self._at("change" if table.change else "tests")
+            )
+        return Code(base, tests, solution, tuple(self._problems))
+
+    def _scored(self) -> dict[str, Place | None] | None:
+        listed = self._table.scored
+        if listed is None:
+            return None
+        scored: dict[str, Place | None]
+        if isinstance(listed, tuple):
+            scored = {test: self._manifest.value(test) for test in listed}
+        else:
+            lines, path = Lines(self._text("scored", listed)), self._path(listed)
+            scored = {
+                test: Place(path, lines.whole_line(number))
+                for number in range(1, lines.position(len(lines.text))[0] + 1)
+                if (test := lines.line(number).strip()) and not test.startswith("#")
+            }
+        if not scored:
+            raise SpecgapError("`scored` lists no tests; leave it out to score them all", self._at("scored"))
+        return scored
+
+    def _base(self, repos: Path | None) -> Tree:
+        base, change = self._table.base, self._table.change
+        if isinstance(base, str):
+            if not self._files.is_folder(self._path(base)):
+                raise SpecgapError(f"the base folder `{base}` does not exist", self._at("base"))
+            return FolderTree(self._path(base), self._files)
+        repository = find_repository(base.repo, self._folder, self._files, repos, self._at("repo"))
+        revision = base.rev or (f"{change.rev}^" if isinstance(change, ChangeTable) else None)
+        if revision is None:
+            raise SpecgapError("`base` needs a `rev`", self._at("base"))
+        return find_commit(
+            repository, revision, self._files, self._manifest.value(revision.removesuffix("^"))
+        )
+
+    def _whole_change(self, change: str | ChangeTable, base: Tree) -> Change:
+        if isinstance(change, str) and change != WORKTREE:
+            return self._change("change", change, base)
+        if not isinstance(base, CommitTree):
+            raise SpecgapError('this `change` needs `base = { repo = "…", rev = "…" }`', self._at("change"))
+        if isinstance(change, ChangeTable):
+            commit = find_commit(base.repository, change.rev, self._files, self._manifest.value(change.rev))
+            return commit.change_from(base)
+        if base.repository.checkout is None:
+            raise SpecgapError(
+                f"{base.repository.path} is bare, so it has no working tree", self._at("change")
+            )
+        own = (MANIFEST, self._table.text, self._table.addendum, self._table.scored)
+        apart = [self._path(name) for name in own if isinstance(name, str)]
+        return worktree_change(base, base.repository.checkout, self._files, apart)
+
+    def _change(self, key: str, name: str, base: Tree) -> Change:
+        """The files of a folder, or what a patch changes."""
+        path = self._path(name)
+        if self._files.is_folder(path):
+            folder = FolderTree(path, self._files)
+            return dict.fromkeys(folder.walk(), folder)
+        data = self._files.read(path)
+        if data is None:
+            raise SpecgapError(
+                f"the task's {key} should be a folder or patch at `{name}`, which does not exist",
+                self._at(key),
+            )
+        change, problems = apply_patch(data.decode(errors="surrogateescape"), base, path)
+        self._problems += problems
+        return change
+
+    def _present(self, folder: str, patch: str) -> str | None:
+        if self._files.is_folder(self._path(folder)):
+            return folder
+        return patch if self._files.is_file(self._path(patch)) else None
+
+    def _text(self, key: str, name: str) -> str:
+        text = self._files.text(self._path(name))
+        if text is None:
+            raise SpecgapError(f"the `{key}` file `{name}` does not exist", self._at(key))
+        return text
+
+    def _path(self, name: str) -> Path:
+        return absolute(self._folder / name)
+
+    def _at(self, key: str) -> Place:
+        """The key in the manifest or, in a folder without one, the text, which an editor can show."""
+        return self._manifest.key(key) if self._manifest.lines.text else Place(self._path(self._table.text))

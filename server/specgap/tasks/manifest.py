@@ -1,0 +1,184 @@
+"""`specgap.toml`: its schema, and errors that point at the line."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from specgap.model import Level, Place, Span, SpecgapError, Waiver
+from specgap.positions import Lines
+from specgap.rules import RESERVED, RULES
+from specgap.tasks.task import Settings
+from specgap.trees.files import Files
+
+MANIFEST = "specgap.toml"
+VERSION = 1
+
+Text = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class BaseTable(Table, frozen=True):
+    repo: Text
+    rev: Text | None = None
+
+
+class ChangeTable(Table, frozen=True):
+    rev: Text
+
+
+class TaskTable(Table, frozen=True):
+    id: Text | None = None
+    text: Text = "task.md"
+    base: Text | BaseTable = "base"
+    tests: Text | None = None
+    solution: Text | None = None
+    change: Text | ChangeTable | None = None
+    test_files: tuple[Text, ...] = ()
+    scored: Text | tuple[Text, ...] | None = None
+    addendum: Text | None = None
+    strip_comments: bool = False
+    after: tuple[Text, ...] = ()
+
+
+class WaiverTable(Table, frozen=True):
+    name: Text
+    reason: str
+    module: Text | None = None
+    owner: Text | None = None
+    rule: Text | None = None
+    task: Text | None = None
+
+
+class Contents(Table, frozen=True):
+    version: int = VERSION
+    task: TaskTable | None = None
+    waiver: tuple[WaiverTable, ...] = ()
+    rules: dict[str, Level] = {}
+
+
+TABLES: dict[str, type[Table]] = {
+    "": Contents,
+    "task": TaskTable,
+    "task.base": BaseTable,
+    "task.change": ChangeTable,
+    "waiver": WaiverTable,
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    path: Path
+    lines: Lines
+    contents: Contents = Contents()
+
+    def key(self, key: str, after: int = 0) -> Place:
+        """Where a key or table is written."""
+        pattern = re.compile(rf"""(?m)(?:^|[{{,.\[])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=\].]""")
+        found = pattern.search(self.lines.text, after)
+        return Place(self.path, self.lines.span(*found.span(1)) if found else None)
+
+    def value(self, value: str) -> Place:
+        """Where a string is written."""
+        at = self.lines.text.find(f'"{value}"') + 1
+        return Place(self.path, self.lines.span(at, at + len(value)) if at else None)
+
+    @cached_property
+    def waivers(self) -> tuple[Waiver, ...]:
+        return tuple(
+            Waiver(place=self.key("name", self.waiver_offset(number)), **msgspec.structs.asdict(table))
+            for number, table in enumerate(self.contents.waiver)
+        )
+
+    def waiver_offset(self, number: int) -> int:
+        return self._waiver_offsets[number] if number < len(self._waiver_offsets) else 0
+
+    @cached_property
+    def _waiver_offsets(self) -> list[int]:
+        return [header.start() for header in re.finditer(r"(?m)^[ \t]*\[\[\s*waiver\s*]]", self.lines.text)]
+
+
+def read_manifest(folder: Path, files: Files) -> Manifest | None:
+    text = files.text(folder / MANIFEST)
+    return None if text is None else parse_manifest(folder / MANIFEST, text)
+
+
+def read_settings(folder: Path, files: Files) -> Settings:
+    """The nearest manifest has the last word on a rule's level, and waivers add up."""
+    manifests = [found for above in (folder, *folder.parents) if (found := read_manifest(above, files))]
+    return Settings(
+        tuple(waiver for manifest in manifests for waiver in manifest.waivers),
+        {rule: level for manifest in reversed(manifests) for rule, level in manifest.contents.rules.items()},
+    )
+
+
+@lru_cache(maxsize=256)
+def parse_manifest(path: Path, text: str) -> Manifest:
+    source = Manifest(path, Lines(text))
+    try:
+        data = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"at line (\d+)", str(error))
+        span: Span | None = source.lines.whole_line(int(at[1])) if at else None
+        raise SpecgapError(f"not valid TOML: {error}", Place(path, span)) from error
+    if data.get("version", VERSION) != VERSION:
+        cause = f"this specgap reads `version = {VERSION}`, not {data['version']!r}"
+        raise SpecgapError(cause, source.key("version"))
+    try:
+        manifest = Manifest(path, source.lines, msgspec.convert(data, Contents))
+    except msgspec.ValidationError as error:
+        raise _schema_error(source, str(error), data) from error
+    _check(manifest)
+    return manifest
+
+
+def _schema_error(source: Manifest, message: str, data: dict[str, Any]) -> SpecgapError:
+    cause, _, location = message.partition(" - at `$.")
+    waiver = re.match(r"waiver\[(\d+)]", location)
+    after = source.waiver_offset(int(waiver[1])) if waiver else 0
+    table = re.sub(r"\[.*?]|`", "", location)
+    if unknown := re.fullmatch(r"(?s)Object contains unknown field `(.*)`", cause):
+        inside = f" in `{table}`" if table else ""
+        advice = suggest(unknown[1], TABLES[table].__struct_fields__)
+        return SpecgapError(f"unknown key `{unknown[1]}`{inside}; {advice}", source.key(unknown[1], after))
+    place = source.key(table.rpartition(".")[2], after)
+    if missing := re.fullmatch(r"Object missing required field (.*)", cause):
+        return SpecgapError(f"`{table}` needs the key {missing[1]}", place)
+    if table == "rules" and isinstance(data["rules"], dict):
+        return SpecgapError(f"{cause} in `rules`; a level is error, warning, hint or off", place)
+    cause = (
+        cause.replace(" | null", "").replace("object", "table").replace("of length >= 1", "that is not empty")
+    )
+    return SpecgapError(f"`{table}`: {cause[0].lower()}{cause[1:]}", place)
+
+
+def _check(manifest: Manifest) -> None:
+    known = [*RULES, *RESERVED]
+    for rule in manifest.contents.rules:
+        if rule not in known:
+            raise SpecgapError(f"unknown rule `{rule}`; {suggest(rule, known)}", manifest.key(rule))
+    for waiver in manifest.waivers:
+        if waiver.rule and waiver.rule not in known:
+            cause = f"unknown rule `{waiver.rule}`; {suggest(waiver.rule, known)}"
+            raise SpecgapError(cause, manifest.value(waiver.rule))
+        if not waiver.reason.strip():
+            raise SpecgapError(f"the waiver of `{waiver.name}` needs a reason", waiver.place)
+    task = manifest.contents.task
+    if task and task.change and (task.tests or task.solution):
+        cause = "`change` stands for both `tests` and `solution`; keep either it or them"
+        raise SpecgapError(cause, manifest.key("change"))
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean `{close[0]}`?" if close else f"the choices are {', '.join(choices)}"

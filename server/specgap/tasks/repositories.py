@@ -1,0 +1,70 @@
+"""Finding the repository and commit that a task names."""
+
+import os
+import re
+from pathlib import Path
+
+from specgap.model import Place, SpecgapError
+from specgap.trees.commit import CommitTree
+from specgap.trees.files import Files
+from specgap.trees.repository import Repository
+
+OWNER_AND_NAME = re.compile(r"\w[\w.-]*/(?!\.\.?$)[\w.-]+")
+
+
+def absolute(path: Path) -> Path:
+    """Links stay as they are, since an editor knows a file by the path that it opened."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SPECGAP_CACHE") or user_cache_path("specgap"))
+
+
+def find_named(name: str, files: Files, repos: Path | None, at: Place) -> Repository:
+    """The repository `owner/name`, under `--repos`, `$SPECGAP_REPOS` or the cache."""
+    if not OWNER_AND_NAME.fullmatch(name):
+        raise SpecgapError(f"the repository `{name}` is not of the form `owner/name`", at)
+    given = [Path(root) for root in (repos, os.environ.get("SPECGAP_REPOS")) if root]
+    tried = []
+    for root in [*given, None]:
+        path = absolute((root or cache_folder() / "repos") / name)
+        for candidate in (path, path.with_name(f"{path.name}.git")):
+            if _is_repository(candidate):
+                return Repository(candidate)
+        files.depend_on(path)
+        tried.append(str(path))
+    cause = f"the repository `{name}` is not at {' or '.join(dict.fromkeys(tried))}"
+    raise SpecgapError(
+        f"{cause}; clone it there, or point --repos or SPECGAP_REPOS at its owner's parent", at
+    )
+
+
+def find_repository(name: str, folder: Path, files: Files, repos: Path | None, at: Place) -> Repository:
+    """The repository at a path from the task's folder, or else by `owner/name`."""
+    path = absolute(folder / os.path.expanduser(name))  # noqa: PTH111
+    if OWNER_AND_NAME.fullmatch(name) and not _is_repository(path):
+        files.depend_on(path)
+        return find_named(name, files, repos, at)
+    try:
+        return Repository(path)
+    except SpecgapError as error:
+        files.depend_on(path)
+        raise SpecgapError(f"cannot open the repository `{name}`: {error.cause}", at) from error
+
+
+def find_commit(repository: Repository, revision: str, files: Files, at: Place) -> CommitTree:
+    commit = repository.commit(revision)
+    if commit is None or not commit.startswith(revision):
+        # A branch moves, and a missing commit may be fetched.
+        files.depend_on(repository.git_dir)
+        files.depend_on(repository.common_dir)
+    if commit is None:
+        raise SpecgapError(f"the repository {repository.path} has no commit `{revision}`", at)
+    return CommitTree(repository, commit)
+
+
+def _is_repository(path: Path) -> bool:
+    return (path / ".git").exists() or ((path / "HEAD").is_file() and (path / "objects").is_dir())

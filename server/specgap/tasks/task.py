@@ -1,0 +1,74 @@
+"""A task in two halves, which change at different rates: what people write about it, and its code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from specgap.model import Document, Level, Place, SpecgapError, Waiver
+from specgap.rules import Rule
+from specgap.trees.files import Files
+from specgap.trees.overlay import Change, Overlay
+from specgap.trees.tree import Tree
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the manifests in and above a task's folder say."""
+
+    waivers: tuple[Waiver, ...] = ()
+    levels: Mapping[str, Level] = field(default_factory=dict)
+
+    def level(self, rule: Rule) -> Level:
+        return self.levels.get(rule.name, rule.severity)
+
+
+@dataclass(frozen=True)
+class Brief:
+    """`scored` maps each id to where it is written, if a person typed it. None scores every test."""
+
+    id: str
+    text: Document
+    settings: Settings
+    addendum: Document | None = None
+    scored: Mapping[str, Place | None] | None = None
+    strip_comments: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    """`problems` are the parts of patches that did not apply."""
+
+    base: Tree
+    tests: Change
+    solution: Change | None
+    problems: tuple[SpecgapError, ...] = ()
+
+    @cached_property
+    def before(self) -> Tree:
+        return Overlay(self.base, self.tests)
+
+    @cached_property
+    def after(self) -> Tree:
+        return Overlay(self.base, {**(self.solution or {}), **self.tests})
+
+
+class Source(Protocol):
+    """One stored task. It is small, can be sent to another process, and reads only when asked."""
+
+    @property
+    def home(self) -> Path:
+        """Its folder or data file."""
+
+    @property
+    def manifest(self) -> Path:
+        """The file that its waivers go in, which need not exist."""
+
+    @property
+    def default_id(self) -> str:
+        """What to call it if it cannot be read."""
+
+    def brief(self, files: Files) -> Brief: ...
+
+    def code(self, files: Files, repos: Path | None) -> Code: ...

@@ -1,0 +1,79 @@
+"""A git commit as a tree. Nothing is checked out."""
+
+import os
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from specgap.model import Place, SpecgapError
+from specgap.trees.overlay import Change
+from specgap.trees.repository import Repository
+from specgap.trees.tree import Listing, Tree
+
+
+class AbsentObject(SpecgapError):
+    """A partial clone lacks this file. That matters only if the audit reads it."""
+
+
+class Folder(NamedTuple):
+    """Object ids by name. Links and submodules are left out."""
+
+    files: dict[str, str]
+    folders: dict[str, str]
+    listing: Listing
+
+
+class CommitTree(Tree):
+    def __init__(self, repository: Repository, commit: str) -> None:
+        self.repository = repository
+        self.commit = commit
+        self._folders: dict[str, Folder] = {}
+        self._searches: dict[tuple[frozenset[str], str], tuple[str, ...]] = {}
+
+    def content_id(self, path: str) -> str | None:
+        folder, _, name = path.rpartition("/")
+        return self._folder(folder).files.get(name)
+
+    def read(self, path: str) -> bytes | None:
+        content_id = self.content_id(path)
+        return None if content_id is None else self._object(content_id, path)
+
+    def listing(self, folder: str) -> Listing:
+        return self._folder(folder).listing
+
+    def search(self, words: frozenset[str], suffix: str) -> tuple[str, ...]:
+        if (words, suffix) not in self._searches:
+            hits = self.repository.grep(self.commit, words, suffix) if words else []
+            self._searches[words, suffix] = tuple(sorted(hits))
+        return self._searches[words, suffix]
+
+    def change_from(self, base: "CommitTree") -> Change:
+        paths = self.repository.changed(base.commit, self.commit)
+        return {path: self if self.has(path) else None for path in paths}
+
+    def _folder(self, folder: str) -> Folder:
+        if folder not in self._folders:
+            above, _, name = folder.rpartition("/")
+            tree = self._folder(above).folders.get(name) if folder else f"{self.commit}^{{tree}}"
+            data = self._object(tree, folder) if tree else b""
+            self._folders[folder] = _parse_folder(data, len(self.commit) // 2)
+        return self._folders[folder]
+
+    def _object(self, name: str, path: str) -> bytes:
+        data = self.repository.object(name)
+        if data is None:
+            cause = f"this clone lacks the content of `{path or '.'}` at {self.commit[:10]}"
+            raise AbsentObject(cause, Place(self.repository.path))
+        return data
+
+
+@lru_cache(maxsize=1024)
+def _parse_folder(data: bytes, id_length: int) -> Folder:
+    files: dict[str, str] = {}
+    folders: dict[str, str] = {}
+    for mode, name, object_id in re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_length, data):
+        if mode.startswith(b"100"):
+            files[os.fsdecode(name)] = object_id.hex()
+        elif mode.lstrip(b"0") == b"40000":
+            folders[os.fsdecode(name)] = object_id.hex()
+    return Folder(files, folders, Listing(tuple(sorted(files)), tuple(sorted(folders))))

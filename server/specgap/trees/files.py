@@ -1,0 +1,55 @@
+"""The user's disk, with the editor's buffers over it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from specgap.model import Place, SpecgapError
+
+MAX_FILE_BYTES = 64 << 20
+
+
+class Files:
+    """Reads files and remembers which, so that a later change on disk can be traced to its readers."""
+
+    def __init__(self, buffers: Mapping[Path, str] | None = None) -> None:
+        self.buffers = buffers or {}
+        self.inputs: set[Path] = set()
+
+    def depend_on(self, path: Path) -> None:
+        """Note a file, or a folder with all that is below it."""
+        self.inputs.add(path)
+
+    def is_file(self, path: Path) -> bool:
+        self.depend_on(path)
+        return path in self.buffers or path.is_file()
+
+    def is_folder(self, path: Path) -> bool:
+        self.depend_on(path)
+        return path.is_dir()
+
+    def read(self, path: Path) -> bytes | None:
+        self.depend_on(path)
+        if path in self.buffers:
+            return self.buffers[path].encode(errors="replace")
+        try:
+            if not path.is_file():
+                return None
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise SpecgapError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB", Place(path))
+            return path.read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise SpecgapError(f"cannot be read: {error.strerror}", Place(path)) from error
+
+    def text(self, path: Path) -> str | None:
+        """A file that people write, with its line ends as they are."""
+        data = self.read(path)
+        try:
+            return None if data is None else data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise SpecgapError(f"not UTF-8 (byte {error.start}); save it as UTF-8", Place(path)) from error
+
+    def untracked(self) -> "Files":
+        """The same view, for a reader that has already declared the folder that it stays in."""
+        return Files(self.buffers)

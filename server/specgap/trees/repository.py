@@ -1,0 +1,140 @@
+"""Reading a git repository, without writing to it or reaching a remote."""
+
+import atexit
+import contextlib
+import os
+import subprocess
+import threading
+from collections import OrderedDict
+from pathlib import Path
+
+from specgap.model import Place, SpecgapError
+
+GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
+LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+READERS_KEPT = 16
+
+_readers: OrderedDict[Path, subprocess.Popen[bytes]] = OrderedDict()
+_readers_lock = threading.Lock()
+
+
+class Repository:
+    """`checkout` is the top of its working tree, or None if it is bare."""
+
+    def __init__(self, path: Path) -> None:
+        lines = _run(
+            path, "rev-parse", "--is-inside-work-tree", "--git-dir", "--git-common-dir", "--show-cdup"
+        )
+        inside, git_dir, common_dir, up = [*os.fsdecode(lines).split("\n"), ""][:4]
+        self.git_dir = _normal(path / git_dir)
+        self.common_dir = _normal(path / common_dir)
+        self.checkout = _normal(path / up) if inside == "true" else None
+        self.path = self.checkout or self.git_dir
+
+    def commit(self, revision: str) -> str | None:
+        """The full hash that a revision names now."""
+        if not revision.isprintable():
+            return None
+        found = self._ask(f"{revision}^{{commit}}")
+        return found[0] if found else None
+
+    def object(self, name: str) -> bytes | None:
+        found = self._ask(name)
+        return found[1] if found else None
+
+    def changed(self, old: str, new: str) -> list[str]:
+        return self._paths("diff-tree", "-r", "--no-renames", "--name-only", "-z", old, new, "--")
+
+    def maybe_modified(self, commit: str) -> list[str]:
+        """Tracked files that differ from the commit, and those whose time stamps say that they might."""
+        options = ("--no-renames", "--ignore-submodules", "--name-only", "-z")
+        return self._paths("diff-index", *options, commit, "--")
+
+    def untracked(self) -> list[str]:
+        """Files that are neither tracked nor ignored."""
+        return [path for path in self._paths("ls-files", "-oz", "--exclude-standard") if path[-1] != "/"]
+
+    def not_ignored(self, paths: list[str]) -> list[str]:
+        if not paths:
+            return []
+        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        ignored = _run(self.path, "check-ignore", "-z", "--stdin", stdin=listed, check=False).split(b"\0")
+        return [path for path in paths if os.fsencode(path) not in ignored]
+
+    def grep(self, commit: str, words: frozenset[str], suffix: str) -> list[str]:
+        patterns = "\n".join(sorted(words)).encode()
+        options = ("-lwFz", "--no-color", "--no-recurse-submodules", "-f", "-")
+        found = _run(self.path, "grep", *options, commit, "--", f"*{suffix}", stdin=patterns, check=False)
+        return [os.fsdecode(hit).removeprefix(f"{commit}:") for hit in found.split(b"\0")[:-1]]
+
+    def _paths(self, *arguments: str) -> list[str]:
+        return [os.fsdecode(path) for path in _run(self.path, *arguments).split(b"\0")[:-1]]
+
+    def _ask(self, name: str) -> tuple[str, bytes] | None:
+        with _readers_lock:
+            # A reader that has run for long may predate a new clone at the same path.
+            was_running = self.git_dir in _readers
+            return self._ask_reader(name) or (self._ask_reader(name) if was_running else None)
+
+    def _ask_reader(self, name: str) -> tuple[str, bytes] | None:
+        reader = _reader(self.git_dir)
+        assert reader.stdin
+        assert reader.stdout
+        with contextlib.suppress(BrokenPipeError):
+            reader.stdin.write(os.fsencode(name) + b"\n")
+            reader.stdin.flush()
+            header = reader.stdout.readline().split()
+            if len(header) == 3 and header[2].isdigit():
+                return header[0].decode(), reader.stdout.read(int(header[2]) + 1)[:-1]
+        _close(_readers.pop(self.git_dir))
+        return None
+
+
+def _normal(path: Path) -> Path:
+    return Path(os.path.normpath(path))
+
+
+def _environment() -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if name not in LOCATING_VARIABLES}
+    return {**kept, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+
+
+def _run(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True) -> bytes:
+    try:
+        command = [*GIT, "-C", str(folder), *arguments]
+        done = subprocess.run(command, input=stdin, capture_output=True, env=_environment())
+    except FileNotFoundError as error:
+        raise SpecgapError(
+            "git is needed to read this repository, and is not on PATH", Place(folder)
+        ) from error
+    if check and done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise SpecgapError(cause.removeprefix("fatal: "), Place(folder))
+    return done.stdout
+
+
+def _reader(git_dir: Path) -> subprocess.Popen[bytes]:
+    """One process serves all of a repository's objects: starting one per object costs 6 ms each."""
+    if git_dir not in _readers:
+        _readers[git_dir] = subprocess.Popen(
+            [*GIT, "-C", str(git_dir), "--git-dir=.", "cat-file", "--batch"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_environment(),
+        )
+        if len(_readers) > READERS_KEPT:
+            _close(_readers.popitem(last=False)[1])
+    _readers.move_to_end(git_dir)
+    return _readers[git_dir]
+
+
+def _close(reader: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(BrokenPipeError), reader:
+        reader.kill()
+
+
+@atexit.register
+def _close_all() -> None:
+    while _readers:
+        _close(_readers.popitem()[1])
