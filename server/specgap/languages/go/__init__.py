@@ -1,0 +1,26 @@
+"""Go: package-level names, members and import paths, resolved without the toolchain."""
+
+from specgap.languages.go import paths, testing
+from specgap.languages.go.program import GoProgram
+from specgap.languages.protocol import TestId
+from specgap.trees.tree import Tree, parent
+
+
+class Go:
+    suffix = ".go"
+    module_noun = "package"
+
+    def is_source(self, path: str) -> bool:
+        return paths.is_source(path)
+
+    def is_test(self, path: str) -> bool:
+        return paths.is_test(path)
+
+    def module_of(self, path: str) -> str:
+        return parent(path) or "."
+
+    def read_id(self, scored: str) -> TestId:
+        return testing.read_id(scored)
+
+    def open(self, tree: Tree) -> GoProgram:
+        return GoProgram(tree)

@@ -1,0 +1,217 @@
+"""The packages of one tree, each read when it is first asked about."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from specgap.languages.go.constraints import is_for_other_platform, is_ignored
+from specgap.languages.go.declarations import DECLARATIONS, FileFacts
+from specgap.languages.go.modules import Modules
+from specgap.languages.go.paths import is_source, is_test, likely_names
+from specgap.languages.go.terms import Declaration, Name, Record, Term
+from specgap.languages.go.uses import USES, FileUses
+from specgap.model import Kind, Symbol
+from specgap.trees.tree import Tree, join, parent
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file in its package, with one of its two tables of terms: its declarations', or its uses'."""
+
+    path: str
+    package: Package
+    facts: FileFacts
+    uses: FileUses | None = None
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        return (self.uses or self.facts).terms
+
+    @cached_property
+    def is_test(self) -> bool:
+        return is_test(self.path)
+
+    @property
+    def is_test_side(self) -> bool:
+        return self.is_test or self.uses is not None
+
+    @cached_property
+    def is_external(self) -> bool:
+        """Whether it is in the folder's `_test` package, which sees the code only by importing it."""
+        return (
+            self.is_test and self.facts.package.endswith("_test") and self.facts.package != self.package.name
+        )
+
+    @cached_property
+    def is_for_other_platform(self) -> bool:
+        return is_for_other_platform(self.path, self.facts.constraint)
+
+    @cached_property
+    def imports(self) -> Imports:
+        return Imports(self)
+
+
+class Declared(NamedTuple):
+    source: Source
+    declaration: Declaration
+
+    def symbol(self) -> Symbol | None:
+        """None for what the tests declare themselves."""
+        if self.source.is_test_side:
+            return None
+        own = self.declaration
+        return self.source.package.symbol(own.name, own.kind, own.owner, own.signature, own.value)
+
+
+class Imports:
+    """What a file's imports put in scope. A dependency or a standard package is just its path."""
+
+    def __init__(self, source: Source) -> None:
+        self.named: dict[str, Package | str] = {}
+        self.dotted: list[Package | str] = []
+        self._guesses: dict[str, set[str]] = {}
+        for spec in source.facts.imports:
+            target = source.package.packages.imported(source.package.folder, spec.path)
+            if spec.alias == ".":
+                self.dotted.append(target)
+            elif name := spec.alias or (isinstance(target, Package) and target.name):
+                self.named[name] = target
+            else:
+                self._guesses[spec.path] = likely_names(spec.path)
+                for guess in self._guesses[spec.path]:
+                    self.named.setdefault(guess, target)
+
+    def unclaimed(self, qualifiers: frozenset[str]) -> list[str]:
+        """The imports whose name was guessed and is never used. Go forbids that, so the guess is wrong."""
+        return [path for path, guesses in self._guesses.items() if guesses.isdisjoint(qualifiers)]
+
+
+class Layer:
+    """The declarations of some files of a package. A name has several if build tags choose between them."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self.sources = sorted(sources, key=lambda source: source.is_for_other_platform)
+        self._declared: dict[tuple[str | None, str], list[Declared]] = defaultdict(list)
+        declared = [Declared(source, own) for source in self.sources for own in source.facts.declarations]
+        aliases = {
+            own.name: target.name
+            for source, own in declared
+            if own.is_alias and isinstance(target := source.terms[own.term], Name)
+        }
+        for each in declared:
+            owner, name = each.declaration.owner, each.declaration.name
+            self._declared[owner and aliases.get(owner, owner), name].append(each)
+        self._damaged = [source for source in self.sources if source.facts.damaged_words]
+
+    def find(self, name: str, receiver: str | None = None) -> list[Declared]:
+        return self._declared.get((receiver, name), [])
+
+    def damaged_by(self, name: str) -> str | None:
+        """A file in which a declaration with a syntax error mentions the name."""
+        return next((source.path for source in self._damaged if name in source.facts.damaged_words), None)
+
+    @cached_property
+    def members(self) -> dict[str, list[Declared]]:
+        """Every method and field by name, whatever its owner."""
+        members = defaultdict(list)
+        for source in self.sources:
+            for own in members_in(source):
+                members[own.name].append(Declared(source, own))
+        return dict(members)
+
+
+def members_in(source: Source) -> Iterator[Declaration]:
+    yield from (own for own in source.facts.declarations if own.owner)
+    yield from (own for term in source.terms if isinstance(term, Record) for own in term.members)
+
+
+@dataclass(frozen=True, eq=False)
+class Package:
+    """A folder, which may not exist yet. Its test files are read only for a test that is in it."""
+
+    packages: Packages = field(repr=False)
+    folder: str
+
+    @cached_property
+    def code(self) -> Layer:
+        sources = self._read(tests=False)
+        # A program beside a library can only be a script that some tag keeps out of the build.
+        library = [source for source in sources if source.facts.package not in ("main", "documentation")]
+        return Layer(library if any(source.facts.package for source in library) else sources)
+
+    @cached_property
+    def test_files(self) -> list[Source]:
+        return self._read(tests=True)
+
+    @cached_property
+    def internal_tests(self) -> Layer:
+        return Layer(source for source in self.test_files if not source.is_external)
+
+    @cached_property
+    def external_tests(self) -> Layer:
+        return Layer(source for source in self.test_files if source.is_external)
+
+    @cached_property
+    def name(self) -> str | None:
+        return next((source.facts.package for source in self.code.sources if source.facts.package), None)
+
+    @cached_property
+    def import_path(self) -> str | None:
+        return self.packages.modules.import_path(self.folder)
+
+    def layers(self, viewer: Source) -> Iterator[Layer]:
+        """What a file that is in this package, or imports it, can see of it."""
+        yield self.code
+        if viewer.is_test and viewer.package is self:
+            yield self.internal_tests
+
+    def symbol(
+        self,
+        name: str,
+        kind: Kind,
+        owner: str | None = None,
+        signature: str | None = None,
+        value: str | None = None,
+    ) -> Symbol:
+        home = self.folder or self.import_path or self.name or "."
+        return Symbol(name, kind, self.folder or ".", home, owner, None, signature, value)
+
+    def _read(self, tests: bool) -> list[Source]:
+        tree = self.packages.tree
+        names = (
+            name for name in tree.listing(self.folder).files if is_source(name) and is_test(name) == tests
+        )
+        files = ((path, DECLARATIONS.get(tree, path)) for path in (join(self.folder, name) for name in names))
+        return [
+            Source(path, self, facts) for path, facts in files if facts and not is_ignored(facts.constraint)
+        ]
+
+
+class Packages:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.modules = Modules(tree)
+        self._packages: dict[str, Package] = {}
+        self._walked: dict[str, Source | None] = {}
+
+    def at(self, folder: str) -> Package:
+        if folder not in self._packages:
+            self._packages[folder] = Package(self, folder)
+        return self._packages[folder]
+
+    def imported(self, importer: str, import_path: str) -> Package | str:
+        folder = self.modules.locate(importer, import_path)
+        return import_path if folder is None or "vendor" in folder.split("/") else self.at(folder)
+
+    def with_uses(self, path: str) -> Source | None:
+        """A test-side file with its function bodies read. None if no build includes it."""
+        if path not in self._walked:
+            facts = DECLARATIONS.get(self.tree, path)
+            self._walked[path] = None
+            if facts and not is_ignored(facts.constraint):
+                self._walked[path] = Source(path, self.at(parent(path)), facts, USES.get(self.tree, path))
+        return self._walked[path]

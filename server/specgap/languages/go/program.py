@@ -1,0 +1,182 @@
+"""Go's view of one tree: the answer for each use, and what a solution adds to it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from specgap.languages.go import stdlib
+from specgap.languages.go.fakes import Fakes
+from specgap.languages.go.impact import Radius
+from specgap.languages.go.inference import Inference
+from specgap.languages.go.meanings import Foreign, Shape, TypeName, Unwritten
+from specgap.languages.go.members import MemberSearch
+from specgap.languages.go.names import damage_among, find_name
+from specgap.languages.go.packages import Declared, Package, Packages, Source, members_in
+from specgap.languages.go.terms import Collection, Name, Select
+from specgap.languages.go.uses import Use
+from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Missing, Test
+from specgap.model import Kind, Span, Symbol
+from specgap.trees.tree import Tree
+
+
+class GoProgram:
+    def __init__(self, tree: Tree) -> None:
+        self._packages = Packages(tree)
+        self._inference = Inference()
+        self._fakes = Fakes(self._inference)
+        self._radii: dict[tuple[Package, bool, bool], Radius] = {}
+        self._local_members: dict[Source, frozenset[str]] = {}
+
+    def references(self, path: str) -> Sequence[Use]:
+        source = self._packages.with_uses(path)
+        return source.uses.uses if source and source.uses else ()
+
+    def damage(self, path: str) -> Span | None:
+        source = self._packages.with_uses(path)
+        return source.facts.error if source else None
+
+    def tests(self, path: str) -> Sequence[Test]:
+        source = self._packages.with_uses(path)
+        return self._radius(source).tests if source else ()
+
+    def impact(self, path: str, reference: Use) -> Impact:
+        source = self._packages.with_uses(path)
+        return self._radius(source).impact(source, reference) if source else Impact(frozenset(), frozenset())
+
+    def resolve(self, path: str, reference: Use) -> Answer:
+        source = self._packages.with_uses(path)
+        if source is None:
+            return CannotTell()
+        answer = self._answer(source, reference)
+        if not isinstance(answer, Missing):
+            return answer
+        if source.facts.has_damaged_header:
+            return CannotTell(path)
+        if answer.symbol.kind != "name":
+            return answer
+        return replace(answer, symbol=replace(answer.symbol, kind=_kind_shown(reference, answer.symbol)))
+
+    def unmet(self, found: Found) -> Symbol | None:
+        symbol = found.symbol
+        if symbol is None:
+            return None
+        package = self._package_of(symbol)
+        if symbol.kind == "module":
+            return None if package.code.sources else symbol
+        if symbol.owner is None:
+            return None if package.code.find(symbol.name) or package.code.damaged_by(symbol.name) else symbol
+        if found.through and not self._lacks_member(found.through):
+            return None
+        if found.through and not package.code.find(symbol.owner.partition(".")[0]):
+            return found.through
+        return symbol if self._lacks_member(symbol) else None
+
+    def _package_of(self, symbol: Symbol) -> Package:
+        return self._packages.at("" if symbol.module == "." else symbol.module)
+
+    def _lacks_member(self, symbol: Symbol) -> bool:
+        code = self._package_of(symbol).code
+        root, *path = (symbol.owner or "").split(".")
+        if code.damaged_by(symbol.name):
+            return False
+        declared = code.find(root)
+        if not declared:
+            return not code.damaged_by(root)
+        viewer, held = declared[0].source, self._inference.look_up(declared).meaning
+        if path or not isinstance(held, TypeName):  # The owner is a struct or an interface with no name.
+            return all(own.owner != symbol.owner for _, own in code.members.get(symbol.name, []))
+        return isinstance(
+            MemberSearch(self._inference, viewer, symbol.name).selected(held.type).answer, Missing
+        )
+
+    def _radius(self, source: Source) -> Radius:
+        key = source.package, source.is_test, source.is_for_other_platform
+        if key not in self._radii:
+            self._radii[key] = Radius(self._inference, source)
+        return self._radii[key]
+
+    def _answer(self, source: Source, use: Use) -> Answer:
+        term = source.terms[use.term]
+        if use.role == "import" and isinstance(term, Name):
+            return self._import(source, term.name)
+        if use.role == "key":
+            return self._key(source, use)
+        if use.role == "method":
+            return self._fakes.resolve(source, self._inference.type(source, use.term), use.name)
+        answer = self._inference.resolve(source, use.term).answer
+        if isinstance(answer, Missing) and use.role == "qualifier":
+            return self._qualifier(source, answer)
+        if answer == CannotTell() and isinstance(term, Select):
+            return self._member_of_unknown(source, use.name)
+        return answer
+
+    def _import(self, source: Source, import_path: str) -> Answer:
+        package = self._packages.imported(source.package.folder, import_path)
+        if isinstance(package, str):
+            return Found()
+        symbol = package.symbol(package.folder or ".", "module")
+        if package.code.sources:
+            return Found(symbol)
+        if package is source.package and package.internal_tests.sources:
+            return CannotTell()
+        # An import that nothing uses is half-typed. A `/v2` may be a dependency that go.mod is yet to list.
+        is_doubtful = import_path in _unclaimed(source) or re.fullmatch(
+            r"v\d+", package.folder.partition("/")[0]
+        )
+        return Missing(symbol, "possible" if is_doubtful else "certain")
+
+    def _qualifier(self, source: Source, missing: Missing) -> Answer:
+        """The undeclared `x` of `x.Y` may be a package rather than a variable."""
+        if _unclaimed(source):
+            return CannotTell()
+        return (
+            replace(missing, confidence="possible")
+            if missing.symbol.name in stdlib.PACKAGE_NAMES
+            else missing
+        )
+
+    def _key(self, source: Source, use: Use) -> Answer:
+        """The `k` of `T{k: v}` is a field if T is a struct, and otherwise an expression."""
+        held = self._inference.type(source, use.term)
+        as_value = Found() if use.is_local else self._inference.look_up(find_name(source, use.name)).answer
+        match self._inference.underlying(held)[0]:
+            case Shape(term=Collection()):
+                return as_value
+            case Foreign(name):
+                return as_value if name in stdlib.MAP_TYPES or not stdlib.is_exported(use.name) else Found()
+            case Unwritten() if isinstance(as_value, Found) and _is_constant_or_variable(as_value):
+                return CannotTell()
+        return MemberSearch(self._inference, source, use.name).keyed(held).answer
+
+    def _member_of_unknown(self, source: Source, name: str) -> Answer:
+        """An unexported member can only be the package's own, whatever it is selected from."""
+        if stdlib.is_exported(name) or source.is_external:
+            return CannotTell()
+        layers = list(source.package.layers(source))
+        if source not in self._local_members:
+            self._local_members[source] = frozenset(own.name for own in members_in(source))
+        if name in self._local_members[source]:
+            return CannotTell()
+        if damaged := damage_among(layers, name):
+            return damaged.answer
+        candidates: list[Declared] = [each for layer in layers for each in layer.members.get(name, [])]
+        if len(candidates) == 1:
+            return Found(candidates[0].symbol())
+        return CannotTell() if candidates else Missing(source.package.symbol(name, "name"))
+
+
+def _unclaimed(source: Source) -> list[str]:
+    return source.imports.unclaimed(source.uses.qualifiers if source.uses else frozenset())
+
+
+def _is_constant_or_variable(found: Found) -> bool:
+    return found.symbol is not None and found.symbol.kind in ("constant", "variable")
+
+
+def _kind_shown(use: Use, symbol: Symbol) -> Kind:
+    """What a use shows of a name that nothing declares."""
+    if use.role == "type":
+        return "type"
+    if symbol.owner:
+        return "method" if use.role == "call" else "field"
+    return "function" if use.role == "call" else "name"

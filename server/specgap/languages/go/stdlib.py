@@ -1,0 +1,79 @@
+"""The little that is known about Go's own names, since no toolchain is asked."""
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+BASIC_TYPES = _names(
+    "any bool byte comparable complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string "
+    "uint uint8 uint16 uint32 uint64 uintptr"
+)
+PREDECLARED = BASIC_TYPES | _names(
+    "_ append cap clear close complex copy delete error false imag iota len make max min new nil panic print "
+    "println real recover true"
+)
+
+# An undeclared `strings` in `strings.Cut` is an import that is yet to be typed, not a hidden name.
+PACKAGE_NAMES = _names(
+    "assert atomic base64 big binary bufio bytes cmp context csv debug errors exec filepath flag fmt fs gzip "
+    "hex http httptest io ioutil iter json log maps math net netip os path rand reflect regexp require "
+    "runtime sha256 slices slog sort sql strconv strings sync syscall template testing time tls unicode "
+    "unsafe url utf8 x509 xml"
+)
+
+MAP_TYPES = _names("net/http.Header net/textproto.MIMEHeader net/url.Values")
+
+# The types that are embedded most often, with all their methods. None has an exported field. A type that
+# embeds only these can still be said to lack a name.
+INTERFACES = {
+    name: _names(methods)
+    for name, methods in {
+        "error": "Error",
+        "context.Context": "Deadline Done Err Value",
+        "encoding.TextMarshaler": "MarshalText",
+        "encoding.TextUnmarshaler": "UnmarshalText",
+        "flag.Getter": "Get Set String",
+        "flag.Value": "Set String",
+        "fmt.Stringer": "String",
+        "io.Closer": "Close",
+        "io.ReadCloser": "Close Read",
+        "io.ReadSeeker": "Read Seek",
+        "io.ReadWriteCloser": "Close Read Write",
+        "io.ReadWriter": "Read Write",
+        "io.Reader": "Read",
+        "io.ReaderAt": "ReadAt",
+        "io.Seeker": "Seek",
+        "io.WriteCloser": "Close Write",
+        "io.Writer": "Write",
+        "net.Conn": "Close LocalAddr Read RemoteAddr SetDeadline SetReadDeadline SetWriteDeadline Write",
+        "net.Listener": "Accept Addr Close",
+        "net/http.Flusher": "Flush",
+        "net/http.Handler": "ServeHTTP",
+        "net/http.ResponseWriter": "Header Write WriteHeader",
+        "net/http.RoundTripper": "RoundTrip",
+        "sort.Interface": "Len Less Swap",
+        "sync.Locker": "Lock Unlock",
+    }.items()
+}
+CONCRETE_TYPES = {
+    name: _names(methods)
+    for name, methods in {
+        "bytes.Buffer": "Available AvailableBuffer Bytes Cap Grow Len Next Peek Read ReadByte ReadBytes "
+        "ReadFrom ReadRune ReadString Reset String Truncate UnreadByte UnreadRune Write WriteByte WriteRune "
+        "WriteString WriteTo",
+        "strings.Builder": "Cap Grow Len Reset String Write WriteByte WriteRune WriteString",
+        "sync.Map": "Clear CompareAndDelete CompareAndSwap Delete Load LoadAndDelete LoadOrStore Range Store "
+        "Swap",
+        "sync.Mutex": "Lock TryLock Unlock",
+        "sync.Once": "Do",
+        "sync.RWMutex": "Lock RLock RLocker RUnlock TryLock TryRLock Unlock",
+        "sync.WaitGroup": "Add Done Go Wait",
+        "time.Duration": "Abs Hours Microseconds Milliseconds Minutes Nanoseconds Round Seconds String "
+        "Truncate",
+    }.items()
+}
+
+
+def is_exported(name: str) -> bool:
+    return name[:1].isupper()
