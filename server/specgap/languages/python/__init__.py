@@ -1,0 +1,26 @@
+"""Python: modules, members and keyword arguments, and the tests of pytest and unittest."""
+
+from specgap.languages.protocol import TestId
+from specgap.languages.python import ids, paths
+from specgap.languages.python.program import PythonProgram
+from specgap.trees.tree import Tree
+
+
+class Python:
+    suffix = ".py"
+    module_noun = "module"
+
+    def is_source(self, path: str) -> bool:
+        return paths.is_source(path)
+
+    def is_test(self, path: str) -> bool:
+        return paths.is_test(path)
+
+    def module_of(self, path: str) -> str:
+        return paths.module_of(path)
+
+    def read_id(self, scored: str) -> TestId:
+        return ids.read_id(scored)
+
+    def open(self, tree: Tree) -> PythonProgram:
+        return PythonProgram(tree)

@@ -1,0 +1,72 @@
+"""Reads the header of a `def` or `class`: its parameters, and the one line that describes it."""
+
+import re
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from specgap.languages.python.expressions import Source, children
+
+
+class Parameter(NamedTuple):
+    """`written` is the name with its stars, or a bare `*` or `/`."""
+
+    written: str
+    annotation: Node | None
+    default: Node | None
+
+    @property
+    def name(self) -> str:
+        return self.written.lstrip("*/ ")
+
+
+def parameters(source: Source, function: Node) -> list[Parameter]:
+    found = []
+    listed = function.child_by_field_name("parameters")
+    for node in children(listed) if listed else ():
+        name = node.named_children[0] if node.type.endswith("_parameter") else node
+        annotation, default = node.child_by_field_name("type"), node.child_by_field_name("value")
+        found.append(Parameter(source.text(name), annotation, default))
+    return found
+
+
+def keywords(listed: list[Parameter]) -> frozenset[str]:
+    """The parameters that a caller can name."""
+    names = [parameter.written for parameter in listed]
+    start = names.index("/") + 1 if "/" in names else 0
+    return frozenset(name for name in names[start:] if name.isidentifier())
+
+
+def function_signature(source: Source, function: Node, listed: list[Parameter]) -> str:
+    """Defaults are left out because they are part of the solution."""
+    written = []
+    for name, annotation, default in listed:
+        typed = f"{name}: {one_line(source, annotation)}" if annotation else name
+        written.append(typed if default is None else f"{typed} = ..." if annotation else f"{typed}=...")
+    keyword = "async def" if source.source.startswith(b"async", function.start_byte) else "def"
+    returns = function.child_by_field_name("return_type")
+    result = f" -> {one_line(source, returns)}" if returns else ""
+    return f"{keyword} {source.field(function, 'name')}({', '.join(written)}){result}"
+
+
+def class_signature(source: Source, node: Node) -> str | None:
+    bases = [one_line(source, base) for base in source.arguments(node)[0] if base.type != "call"]
+    bases = [base for base in bases if base != "object"]
+    return f"class {source.field(node, 'name')}({', '.join(bases)})" if bases else None
+
+
+def one_line(source: Source, node: Node) -> str:
+    text = source.text(node)
+    if "\n" not in text:
+        return text
+    text = re.sub(r"""("[^"\n]*"|'[^'\n]*')|#.*|\\(?=\r?\n)""", lambda match: match[1] or "", text)
+    return re.sub(r"(?<=[\[(]) |,? (?=[\])])", "", " ".join(text.split()))
+
+
+def summary(source: Source, function: Node) -> str:
+    """The docstring's first line, which unittest prints in place of a test's name."""
+    body = function.child_by_field_name("body")
+    first = body.named_child(0) if body and body.named_child_count else None
+    if first is None or first.type != "expression_statement":
+        return ""
+    return (source.string(first.named_child(0)) or "").strip().partition("\n")[0].strip()

@@ -1,0 +1,37 @@
+"""What a file's path says about it."""
+
+import re
+
+TEST_NAME = re.compile(r"(?:(?:unit)?tests?_.*|.*_tests?|tests|conftest)\.py")
+DATA_FOLDER = re.compile(r"(?:^|/)(?:\w*test_?data|(?:tests?|testing)/(?:.*/)?(?:data|roots|samples))/")
+INSTALLED = frozenset({"site-packages", "node_modules", "venv", "__pycache__"})
+
+
+def is_source(path: str) -> bool:
+    return path.endswith(".py") and not DATA_FOLDER.search(path)
+
+
+def is_test(path: str) -> bool:
+    return TEST_NAME.fullmatch(path.rpartition("/")[2]) is not None
+
+
+def is_conftest(path: str) -> bool:
+    return path.rpartition("/")[2] == "conftest.py"
+
+
+def holds_tests(path: str) -> bool:
+    return is_source(path) and is_test(path) and not is_conftest(path)
+
+
+def is_project_folder(name: str) -> bool:
+    return not name.startswith(".") and name not in INSTALLED
+
+
+def module_of(path: str) -> str:
+    return re.sub(r"(?:(?:^|/)__init__)?\.pyi?$", "", path) or "."
+
+
+def ancestors(path: str) -> list[str]:
+    """The folders around a path, nearest first, ending with the root."""
+    parts = path.split("/")[:-1]
+    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]

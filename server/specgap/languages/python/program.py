@@ -1,0 +1,62 @@
+"""One tree, as Python sees it."""
+
+from collections.abc import Sequence
+
+from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Test
+from specgap.languages.python.comparison import Comparison
+from specgap.languages.python.facts import Reference
+from specgap.languages.python.impact import Radius
+from specgap.languages.python.resolver import Resolver, Sighting
+from specgap.languages.python.sources import Sources
+from specgap.languages.python.values import Doubt
+from specgap.model import Span, Symbol
+from specgap.trees.tree import Tree
+
+
+class PythonProgram:
+    def __init__(self, tree: Tree) -> None:
+        self._sources = Sources(tree)
+        self._resolver = Resolver(self._sources)
+        self._radius = Radius(self._resolver)
+        self._listed: set[str] = set()
+        self._comparisons: dict[Resolver, Comparison] = {}
+
+    def references(self, path: str) -> Sequence[Reference]:
+        self._listed.add(path)
+        return self._sources.uses(path).references
+
+    def resolve(self, path: str, reference: Reference) -> Answer:
+        self._sources.mark_audited(path)
+        file = self._sources.file(path)
+        if file is None:
+            return CannotTell()
+        outcome = self._resolver.resolve(file, reference)
+        if not isinstance(outcome, Doubt):
+            return outcome
+        # Asked about another program's reference, this is the solved code. Where types give no answer, it
+        # reports a name that it holds anywhere, and leaves `unmet` to say whether that name is new.
+        solved = path not in self._listed
+        if solved and not outcome.damaged and not outcome.foreign and self._sources.holds(reference.name):
+            seen = Symbol(reference.name, "name", ".", "")
+            return Sighting(seen, resolver=self._resolver, file=file, reference=reference)
+        return CannotTell(outcome.damaged)
+
+    def unmet(self, found: Found) -> Symbol | None:
+        if not isinstance(found, Sighting):
+            return None
+        if found.resolver not in self._comparisons:
+            self._comparisons[found.resolver] = Comparison(self._resolver, found.resolver)
+        return self._comparisons[found.resolver].unmet(found)
+
+    def impact(self, path: str, reference: Reference) -> Impact:
+        file = self._sources.file(path)
+        return self._radius.impact(file, reference) if file else Impact(frozenset(), frozenset())
+
+    def tests(self, path: str) -> Sequence[Test]:
+        self._sources.mark_audited(path)
+        file = self._sources.file(path)
+        return self._radius.tests(file) if file else ()
+
+    def damage(self, path: str) -> Span | None:
+        file = self._sources.file(path)
+        return file.outline.error if file else None

@@ -1,0 +1,137 @@
+"""Which tests reach which statements of the test-side files, through helpers, fixtures and `setUp`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from specgap.languages.protocol import Test
+from specgap.languages.python.collection import Case
+from specgap.languages.python.facts import MODULE, Defined, Function, Imported, Mentions, Unit
+from specgap.languages.python.fixtures import fixture_mark, fixture_option
+from specgap.languages.python.inference import Inference
+from specgap.languages.python.values import File, Site
+
+RUNS_AROUND_TESTS = re.compile(
+    r"(?:async|_pre|_post)?_?(?:set_?up|tear_?down)_?(?:class|method|function|module|test_?data)?|__init__|run",
+    re.IGNORECASE,
+)
+
+# A statement in its scope, a member as one test class sees it, a name that another file may declare, or a test.
+Node = tuple[Site, str] | tuple[str, Site, str] | str | Test
+
+
+class Reach:
+    """Across files, names are matched by spelling, which errs towards too many tests."""
+
+    def __init__(
+        self, inference: Inference, files: Iterable[File], shared: set[File], cases: list[Case]
+    ) -> None:
+        self._inference = inference
+        self._callers: dict[Node, set[Node]] = defaultdict(set)
+        self._mentions: dict[tuple[Site, str], Mentions] = {}
+        self._holders: set[Site] = set()
+        self._reached: dict[tuple[Site, str], frozenset[Test]] = {}
+        for file in files:
+            self._add_file(file, file in shared)
+        for case in cases:
+            self._add_case(case)
+
+    def tests(self, file: File, unit: Unit) -> frozenset[Test]:
+        start = (Site(file, unit.scope), unit.name)
+        if start not in self._reached:
+            seen: set[Node] = {start}
+            pending: list[Node] = [start]
+            while pending:
+                callers = self._callers.get(pending.pop(), set()) - seen
+                seen |= callers
+                pending += callers
+            self._reached[start] = frozenset(node for node in seen if isinstance(node, Test))
+        return self._reached[start]
+
+    def _link(self, caller: Node, callees: Iterable[Node]) -> None:
+        for callee in callees:
+            self._callers[callee].add(caller)
+
+    def _add_file(self, file: File, is_shared: bool) -> None:
+        module = Site(file)
+        for mentions in self._inference.sources.uses(file.path).mentions:
+            if mentions.unit.scope not in file.outline.scopes:
+                continue
+            site, name = Site(file, mentions.unit.scope), mentions.unit.name
+            self._mentions[site, name] = mentions
+            function = _definition(site, name)
+            local = function.facts.names if function and not function.is_class else {}
+            names = [other for other in mentions.names if other not in local]
+            self._link((site, name), [(module, n) if n in module.facts.names else n for n in names])
+            self._link((site, name), mentions.attributes)
+        for scope in file.outline.scopes:
+            site = Site(file, scope)
+            if site.is_class:
+                self._link((site.parent, site.facts.name), [(site, name) for name in ("", *site.facts.names)])
+            elif scope != MODULE and fixture_mark(site):
+                self._link(
+                    (site.parent, site.facts.name), self._fixtures(site.parent, site.parent, site.facts.name)
+                )
+        for name, bindings in module.facts.names.items():
+            values = (binding.value for binding in bindings)
+            self._link((module, name), [v.name for v in values if isinstance(v, Imported) and v.name])
+            if is_shared:
+                self._link(name, [(module, name)])
+
+    def _fixtures(self, holder: Site, site: Site, name: str) -> list[Node]:
+        """The fixtures that a statement asks for, as the tests of `holder` see them."""
+        mentions, function = self._mentions.get((site, name)), _definition(site, name)
+        asked = set(mentions.fixtures if mentions else ())
+        if function and isinstance(function.facts, Function):
+            asked.update(function.facts.parameters)
+        fixtures = (self._inference.fixtures.named(holder, wanted, function) for wanted in asked)
+        return [(fixture.parent, fixture.facts.name) for fixture in fixtures if fixture]
+
+    def _add_case(self, case: Case) -> None:
+        holder = case.holder
+        if holder not in self._holders:
+            self._holders.add(holder)
+            self._add_holder(holder)
+        self._link(case.test, [("around", holder, "")])
+        if holder.is_class:
+            self._link(case.test, [("member", holder, case.name)])
+        elif case.name:
+            self._link(case.test, [(holder, case.name), *self._fixtures(holder, holder, case.name)])
+
+    def _add_holder(self, holder: Site) -> None:
+        """Links what runs around each test of a class or module, and a class's members to one another."""
+        module, around = Site(holder.file), ("around", holder, "")
+        for fixture in self._inference.fixtures.visible(holder).values():
+            if fixture_option(fixture, "autouse") == "True":
+                self._link(around, [(fixture.parent, fixture.facts.name)])
+        self._link(
+            around, [(module, name) for name in module.facts.names if RUNS_AROUND_TESTS.fullmatch(name)]
+        )
+        self._link(around, self._fixtures(holder, module, "pytestmark"))
+        if not holder.is_class:
+            return
+        declarers: dict[str, list[Site]] = defaultdict(list)
+        for cls in self._inference.classes.lineage(holder).classes:
+            self._link(
+                around,
+                [(cls, ""), *self._fixtures(holder, cls, ""), *self._fixtures(holder, cls, "pytestmark")],
+            )
+            for name in cls.facts.names:
+                declarers[name].append(cls)
+        for name, classes in declarers.items():
+            member = ("member", holder, name)
+            if RUNS_AROUND_TESTS.fullmatch(name):
+                self._link(around, [member])
+            for cls in classes:
+                mentions = self._mentions.get((cls, name))
+                attributes = mentions.attributes if mentions else set()
+                self._link(member, [(cls, name), *self._fixtures(holder, cls, name)])
+                self._link(member, [("member", holder, other) for other in attributes if other in declarers])
+                if mentions and name not in attributes:
+                    break
+
+
+def _definition(site: Site, name: str) -> Site | None:
+    bindings = site.facts.names.get(name)
+    value = bindings[-1].value if bindings else None
+    return Site(site.file, value.scope) if isinstance(value, Defined) else None

@@ -1,0 +1,264 @@
+"""Answers, for one tree, whether each reference has something to refer to."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from specgap.languages.protocol import Found, Missing
+from specgap.languages.python import standard, symbols
+from specgap.languages.python.facts import Attribute, Reference, is_dunder
+from specgap.languages.python.inference import Inference
+from specgap.languages.python.keywords import Search
+from specgap.languages.python.rivals import Rivals
+from specgap.languages.python.sources import Sources
+from specgap.languages.python.symbols import Symbols
+from specgap.languages.python.values import (
+    UNKNOWN,
+    Absent,
+    Container,
+    Declaration,
+    Doubt,
+    File,
+    Module,
+    Object,
+    Routine,
+    Site,
+    Standard,
+    Super,
+    Supplied,
+    Unknown,
+    Value,
+)
+from specgap.model import CONFIDENCES, Confidence, Kind, Symbol
+from specgap.trees.tree import join
+
+MODULE_ATTRIBUTES = frozenset(
+    f"__{name}__"
+    for name in ("name", "file", "doc", "path", "dict", "spec", "package", "loader", "class", "builtins")
+)
+
+Outcome = Found | Missing | Doubt
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sighting(Found):
+    """What a reference found, kept so that another tree can be searched for the same.
+
+    It is a name in a `module`, or one of a class or callable that `declares` it, reached from the one that
+    the test `holds`. With none of these, the name was only seen somewhere in the tree.
+    """
+
+    resolver: "Resolver" = field(compare=False, repr=False)
+    file: File = field(compare=False, repr=False)
+    reference: Reference = field(compare=False, repr=False)
+    module: Module | None = field(default=None, compare=False, repr=False)
+    declares: Site | None = field(default=None, compare=False, repr=False)
+    holds: Site | None = field(default=None, compare=False, repr=False)
+
+
+class Resolver:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.inference = Inference(sources)
+        self.symbols = Symbols(self.inference)
+        self.rivals = Rivals(self.inference)
+        self._by_name: dict[File, dict[str, list[Reference]]] = {}
+
+    def resolve(self, file: File, reference: Reference) -> Outcome:
+        values = self.inference.evaluate(file, reference.of) or UNKNOWN
+        if reference.role == "module":
+            return self._module(file, reference, values[0])
+        if reference.role != "keyword":
+            return _combined([self._member(file, reference, value) for value in values])
+        outcome = _combined([self._keyword(file, reference, value) for value in values])
+        return self._of_missing_method(file, reference) or outcome if isinstance(outcome, Doubt) else outcome
+
+    def named(self, file: File, name: str) -> list[Reference]:
+        if file not in self._by_name:
+            self._by_name[file] = defaultdict(list)
+            for reference in self.sources.uses(file.path).references:
+                self._by_name[file][reference.name].append(reference)
+        return self._by_name[file][name]
+
+    def product_class(self, site: Site) -> Site | None:
+        """The class itself or, for one that the tests define, its nearest ancestor that they do not."""
+        classes = self.inference.classes.lineage(site).classes
+        return next((cls for cls in classes if not self.sources.is_test_side(cls.file.path)), None)
+
+    def _module(self, file: File, reference: Reference, value: Value) -> Outcome:
+        match value:
+            case Module():
+                return Sighting(
+                    symbols.of_module(value), resolver=self, file=file, reference=reference, module=value
+                )
+            case Absent():
+                return Missing(symbols.of_module(value), value.confidence)
+        return Found() if isinstance(value, Standard) else Doubt(foreign=True)
+
+    def _member(self, file: File, reference: Reference, value: Value) -> Outcome:
+        if isinstance(value, Module):
+            return self._global(file, reference, value)
+        if isinstance(value, Absent):
+            return self._of_absent(file, reference, value)
+        if is_dunder(reference.name) or isinstance(value, Standard | Container):
+            return Found()
+        if isinstance(value, Object | Super):
+            return self._class_member(file, reference, value)
+        return Doubt(foreign=isinstance(value, Unknown) and value.foreign)
+
+    def _global(self, file: File, reference: Reference, module: Module) -> Outcome:
+        name, modules = reference.name, self.inference.modules
+        found = self.inference.names.in_module(module, name)
+        if isinstance(found, Declaration):
+            symbol = self.symbols.of_global(module, found)
+            return Sighting(symbol, resolver=self, file=file, reference=reference, module=module)
+        if submodule := modules.submodule(module, name):
+            return self._module(file, reference, submodule)
+        if name in MODULE_ATTRIBUTES:
+            return Found()
+        if found:
+            return Doubt(found.damaged)
+        if reference.role == "store" or self.rivals.set_from_outside(file, name):
+            return Doubt()
+        if module.folders and modules.is_built(module, name):
+            return Doubt(foreign=True)
+        if module.file is None:
+            absent = modules.absent(module, name, test_side=True)
+            return self._module(file, reference, absent)
+        as_module = Absent(join(module.path.removeprefix("."), name), f"{module.home}.{name}", "certain")
+        if module.folders and self._is_used_as_module(file, reference, as_module.path):
+            return Missing(symbols.of_module(as_module))
+        return Missing(Symbol(name, _shown_kind(reference), module.path, module.home))
+
+    def _is_used_as_module(self, file: File, reference: Reference, path: str) -> bool:
+        if reference.dotted and reference.name.islower():
+            return True
+        imports = (imported for imported in file.outline.imports if reference.name in imported.module)
+        modules = (self.inference.modules.imported(file, imported) for imported in imports)
+        return any(
+            isinstance(module, Absent) and f"{module.path}/".startswith(f"{path}/") for module in modules
+        )
+
+    def _class_member(self, file: File, reference: Reference, holder: Object | Super) -> Outcome:
+        name, lineage = reference.name, self.inference.lineage(holder)
+        receiver = holder.receiver if isinstance(holder, Super) else holder
+        if reference.role in ("store", "override"):
+            ancestors = (cls for cls in lineage.classes if not self.sources.is_test_side(cls.file.path))
+            lineage = replace(lineage, classes=tuple(ancestors))
+        found, held = lineage.member(name), self.product_class(receiver.site)
+        if isinstance(found, Supplied):
+            return Found()
+        if isinstance(found, Declaration):
+            if held is None or self.sources.is_test_side(found.site.file.path):
+                return Found()
+            return Sighting(
+                self.symbols.of_member(found.site, found),
+                self.symbols.of_member(held, found) if held != found.site else None,
+                resolver=self,
+                file=file,
+                reference=reference,
+                declares=found.site,
+                holds=held,
+            )
+        if found or held is None or reference.role in ("store", "override"):
+            return found or Doubt()
+        if self.rivals.may_supply(file, receiver, name):
+            return Doubt()
+        kind: Kind = "method" if reference.role == "call" else "name"
+        return Missing(self.symbols.lacking(name, kind, held), "certain" if receiver.exact else "likely")
+
+    def _of_absent(self, file: File, reference: Reference, absent: Absent) -> Outcome:
+        """A new class may inherit, so only a member that nothing else could supply is sure to be its own."""
+        name = reference.name
+        if reference.role == "store" or (is_dunder(name) and (absent.name or name in MODULE_ATTRIBUTES)):
+            return Doubt()
+        if absent.name is None:
+            path = f"{absent.path}/{name}"
+            if self._is_used_as_module(file, reference, path):
+                return Missing(
+                    symbols.of_module(Absent(path, f"{absent.home}.{name}", "likely")), absent.confidence
+                )
+            return Missing(Symbol(name, _shown_kind(reference), absent.path, absent.home), absent.confidence)
+        if name in standard.vocabulary() or self.sources.holds(name) or self.rivals.in_tests(file, name):
+            return Doubt()
+        kind: Kind = "method" if reference.role == "call" else "name"
+        is_class = absent.name.lstrip("_")[:1].isupper() and not absent.name.isupper()
+        confidence = _weakest(absent.confidence, "likely" if is_class else "possible")
+        return Missing(Symbol(name, kind, absent.path, absent.home, absent.name), confidence)
+
+    def _keyword(self, file: File, reference: Reference, callee: Value) -> Outcome:
+        name = reference.name
+        match callee:
+            case Absent(name=str(owner), instance=False):
+                if owner.lstrip("_")[:1].isupper() and self.rivals.some_constructor_takes(name):
+                    return Doubt()
+                symbol = Symbol(name, "parameter", callee.path, callee.home, owner)
+                return Missing(symbol, _weakest(callee.confidence, "likely"))
+            case Standard() | Module():
+                return Found() if isinstance(callee, Standard) else Doubt(foreign=True)
+            case Object() | Routine():
+                return self._searched_keyword(file, reference, callee)
+        return Doubt(foreign=isinstance(callee, Unknown) and callee.foreign)
+
+    def _searched_keyword(self, file: File, reference: Reference, callee: Object | Routine) -> Outcome:
+        name, is_test_side = reference.name, self.sources.is_test_side
+        search = Search(self.inference, name).call(callee)
+        held = self.product_class(callee.site) if isinstance(callee, Object) else callee.site
+        if held is None or is_test_side(held.file.path):
+            held = next((site for site in search.visited if not is_test_side(site.file.path)), None)
+        if search.takers:
+            taker = search.takers[0]
+            if held is None or is_test_side(taker.file.path):
+                return Found()
+            symbol, through = self.symbols.of_parameter(name, taker), self.symbols.of_parameter(name, held)
+            return Sighting(
+                symbol,
+                through if through.key != symbol.key else None,
+                resolver=self,
+                file=file,
+                reference=reference,
+                declares=taker,
+                holds=held,
+            )
+        if search.open or search.damaged or held is None or (search.wrapped and self.sources.holds(name)):
+            return Doubt(search.damaged)
+        receiver = callee if isinstance(callee, Object) else callee.receiver
+        if receiver and self.rivals.override_may_take(file, receiver, callee, name):
+            return Doubt()
+        sure = not search.wrapped and (receiver is None or receiver.exact)
+        return Missing(self.symbols.lacking(name, "parameter", held), "certain" if sure else "likely")
+
+    def _of_missing_method(self, file: File, reference: Reference) -> Missing | None:
+        if not isinstance(method := reference.of, Attribute):
+            return None
+        call = Reference(method.name, reference.span, "call", method.of, reference.units, reference.eager)
+        outcome = self.resolve(file, call)
+        if not isinstance(outcome, Missing) or outcome.symbol.owner is None:
+            return None
+        lacking = outcome.symbol
+        symbol = replace(
+            lacking, name=reference.name, kind="parameter", owner=lacking.name, scope=lacking.owner
+        )
+        return Missing(symbol, _weakest(outcome.confidence, "likely"))
+
+
+def _shown_kind(reference: Reference) -> Kind:
+    """A capitalised name that is called may be a class or a function."""
+    return "function" if reference.role == "call" and reference.name.lstrip("_")[:1].islower() else "name"
+
+
+def _weakest(*confidences: Confidence) -> Confidence:
+    return max(confidences, key=CONFIDENCES.index)
+
+
+def _combined(outcomes: list[Outcome]) -> Outcome:
+    """A name is missing from a value that may be several things only if it is missing from them all."""
+    if sighting := next((outcome for outcome in outcomes if isinstance(outcome, Sighting)), None):
+        return sighting
+    missing = [outcome for outcome in outcomes if isinstance(outcome, Missing)]
+    if len(missing) == len(outcomes):
+        return Missing(missing[0].symbol, _weakest(*(outcome.confidence for outcome in missing)))
+    if all(isinstance(outcome, Found) for outcome in outcomes):
+        return Found()
+    doubts = [outcome for outcome in outcomes if isinstance(outcome, Doubt)]
+    damaged = next((doubt.damaged for doubt in doubts if doubt.damaged), None)
+    return Doubt(damaged, foreign=len(doubts) == len(outcomes) and all(doubt.foreign for doubt in doubts))

@@ -1,0 +1,156 @@
+"""Looks for code, other than a class's own, that could supply a name that the class lacks."""
+
+from collections.abc import Iterator
+
+from specgap.languages.python import paths, standard
+from specgap.languages.python.facts import MODULE, Class, Function
+from specgap.languages.python.inference import Inference
+from specgap.languages.python.keywords import Search
+from specgap.languages.python.sources import AS_DECLARATION, AS_PARAMETER, AS_SET_FROM_OUTSIDE, AS_WORD
+from specgap.languages.python.values import File, Module, Object, Routine, Site
+from specgap.trees.tree import join, parent
+
+
+def scopes(file: File) -> Iterator[Site]:
+    return (Site(file, scope) for scope in file.outline.scopes)
+
+
+def declares(site: Site, name: str) -> bool:
+    """Whether a class or a module has the name of its own."""
+    facts = site.facts
+    if isinstance(facts, Class):
+        return name in facts.names or name in facts.attributes
+    return site.scope == MODULE and name in facts.names
+
+
+class Rivals:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._sources = inference.sources
+        self._companions: dict[File, list[File]] = {}
+        self._verdicts: dict[tuple[object, ...], bool] = {}
+        self._members: dict[File, set[str]] = {}
+
+    def companions(self, file: File) -> list[File]:
+        """A test file, and the test-side files that it can get objects from."""
+        if file not in self._companions:
+            found = dict.fromkeys([file, *(site.file for site in self._inference.fixtures.shared(file))])
+            pending = list(found)
+            while pending:
+                for other in self.imported_by(pending.pop()):
+                    if other not in found and self._sources.is_test_side(other.path):
+                        found[other] = None
+                        pending.append(other)
+            self._companions[file] = list(found)
+        return self._companions[file]
+
+    def imported_by(self, file: File) -> Iterator[File]:
+        modules = self._inference.modules
+        for imported in file.outline.imports:
+            if isinstance(module := modules.imported(file, imported), Module):
+                inner = modules.submodule(module, imported.name) if imported.name else None
+                yield from filter(None, (module.file, inner and inner.file))
+
+    def set_from_outside(self, file: File, name: str) -> bool:
+        """Whether the tests or the product set an attribute of this name on something other than `self`."""
+        key = ("set", file, name)
+        if key not in self._verdicts:
+            holders = (
+                other for other in self.companions(file) if self._sources.matches(other.path, name, AS_WORD)
+            )
+            invented = any(name in self._sources.uses(other.path).invents for other in holders)
+            self._verdicts[key] = invented or self._sources.holds(name, AS_SET_FROM_OUTSIDE)
+        return self._verdicts[key]
+
+    def in_tests(self, file: File, name: str) -> bool:
+        """Whether a class of the tests' own has such a member, or they set one."""
+        key = ("tests", file, name)
+        if key not in self._verdicts:
+            files = self._near(file, name)
+            self._verdicts[key] = any(
+                name in self._members_in(other) or name in self._sources.uses(other.path).invents
+                for other in files
+            )
+        return self._verdicts[key]
+
+    def _members_in(self, file: File) -> set[str]:
+        if file not in self._members:
+            classes = [facts for facts in file.outline.scopes.values() if isinstance(facts, Class)]
+            self._members[file] = {name for cls in classes for name in (*cls.names, *cls.attributes)}
+        return self._members[file]
+
+    def _near(self, file: File, name: str) -> list[File]:
+        """The companions that hold a word, and the helpers beside the file, which a framework may load."""
+        folder = parent(file.path)
+        beside = (
+            join(folder, other) for other in self._sources.tree.listing(folder).files if other.endswith(".py")
+        )
+        near = [other.path for other in self.companions(file)]
+        near += [path for path in beside if self._sources.is_test_side(path) and not paths.is_test(path)]
+        holding = (path for path in dict.fromkeys(near) if self._sources.matches(path, name, AS_WORD))
+        return list(filter(None, map(self._sources.file, holding)))
+
+    def may_supply(self, file: File, receiver: Object, name: str) -> bool:
+        if self.set_from_outside(file, name):
+            return True
+        key = ("member", file, receiver, name)
+        if key not in self._verdicts:
+            self._verdicts[key] = not receiver.exact and (
+                self._is_stood_in_for(file, receiver, name)
+                or any(
+                    self._inference.classes.lineage(cls).member(name) is not None
+                    for cls in self._subclasses(file, receiver.site, name, AS_DECLARATION)
+                )
+            )
+        return self._verdicts[key]
+
+    def _is_stood_in_for(self, file: File, receiver: Object, name: str) -> bool:
+        """A protocol's instances need not derive from it, and a test's mixin is only part of a class."""
+        lineage = self._inference.lineage(receiver)
+        partial = receiver.is_self or "typing.Protocol" in lineage.standard
+        if partial and (name in standard.vocabulary() or self._sources.holds(name)):
+            return True
+        return self.in_tests(file, name)
+
+    def override_may_take(self, file: File, receiver: Object, callee: Object | Routine, name: str) -> bool:
+        if receiver.exact:
+            return False
+        key = ("keyword", file, callee, name)
+        if key not in self._verdicts:
+            overrides = (
+                value
+                for cls in self._subclasses(file, receiver.site, name, AS_PARAMETER)
+                for value in (
+                    self._inference.attribute(file, Object(cls, True), callee.site.facts.name)
+                    if isinstance(callee, Routine)
+                    else (Object(cls, callee.instance),)
+                )
+            )
+            searches = (Search(self._inference, name).call(value) for value in overrides)
+            self._verdicts[key] = any(search.takers or search.open for search in searches)
+        return self._verdicts[key]
+
+    def _subclasses(self, file: File, ancestor: Site, word: str, shape: str) -> Iterator[Site]:
+        for other in (*self._near(file, word), *self._sources.declaring(word, shape)):
+            for site in scopes(other):
+                if (
+                    site.is_class
+                    and site != ancestor
+                    and ancestor in self._inference.classes.lineage(site).classes
+                ):
+                    yield site
+
+    def some_constructor_takes(self, name: str) -> bool:
+        """Whether a new class could inherit this keyword."""
+        key = ("constructor", name)
+        if key not in self._verdicts:
+            sites = (site for file in self._sources.declaring(name, AS_PARAMETER) for site in scopes(file))
+            self._verdicts[key] = any(_constructs_with(site, name) for site in sites)
+        return self._verdicts[key]
+
+
+def _constructs_with(site: Site, name: str) -> bool:
+    facts = site.facts
+    if isinstance(facts, Function) and facts.name in ("__init__", "__new__"):
+        return facts.takes(name)
+    return isinstance(facts, Class) and any(binding.annotation for binding in facts.names.get(name, ()))

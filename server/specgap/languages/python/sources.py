@@ -1,0 +1,112 @@
+"""A tree's Python files: their facts, and which of them hold a word."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from specgap.languages.python import paths
+from specgap.languages.python.facts import Uses
+from specgap.languages.python.outline import extract_outline
+from specgap.languages.python.uses import extract_uses
+from specgap.languages.python.values import File
+from specgap.languages.syntax import FactCache
+from specgap.trees.tree import Tree, join
+
+OUTLINES = FactCache(extract_outline)
+USES = FactCache(extract_uses)
+
+# Each pattern matches a word from its first letter, so that the search runs at the speed of a literal's.
+AS_CODE = r"""{0}\b(?:(?<=\.{0})|(?<=def {0})|(?<=class {0})|(?<=["']{0})["']|(?<!\w{0}) *[:=])"""
+AS_WORD = r"{0}\b(?<!\w{0})"
+AS_READ = r"""{0}\b(?:(?<=\.{0})|(?<=["']{0})["'])"""
+AS_KEY = r"""{0}["'](?<=["']{0}.)"""
+AS_PARAMETER = r"""{0}\b(?<![\w.]{0})\s*[,:=)"']"""
+AS_DEFINITION = r"{0}\b(?:(?<=def {0})|(?<=class {0}))"
+AS_DECLARATION = r"""{0}\b(?:(?<=def {0})|(?<=class {0})|(?<!\w{0})(?: *:| *=(?!=)))"""
+AS_SET_FROM_OUTSIDE = r"""{0}\b(?:(?<=\.{0})(?<!\bself\.{0}) *=(?!=)|(?<=, ["']{0})["'],)"""
+AS_IMPORT = r"{0}\b(?:(?<=import {0})|(?<=from {0}))"
+
+
+class Sources:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._files: dict[str, File | None] = {}
+        self._uses: dict[str, Uses] = {}
+        self._bytes: dict[str, bytes] = {}
+        self._audited: set[str] = set()
+        self._held: dict[tuple[str, str], bool] = {}
+
+    def file(self, path: str) -> File | None:
+        if path not in self._files:
+            outline = OUTLINES.get(self.tree, path)
+            self._files[path] = File(path, outline) if outline else None
+        return self._files[path]
+
+    def uses(self, path: str) -> Uses:
+        if path not in self._uses:
+            self._uses[path] = USES.get(self.tree, path) or Uses((), (), frozenset())
+        return self._uses[path]
+
+    def read(self, path: str) -> bytes:
+        if path not in self._bytes:
+            self._bytes[path] = self.tree.read(path) or b""
+        return self._bytes[path]
+
+    def is_package(self, folder: str) -> bool:
+        files = self.tree.listing(folder).files
+        return "__init__.py" in files or "__init__.pyi" in files
+
+    def mark_audited(self, path: str) -> None:
+        self._audited.add(path)
+
+    def is_test_side(self, path: str) -> bool:
+        return (
+            path in self._audited
+            or paths.is_test(path)
+            or any(map(self._is_test_folder, paths.ancestors(path)))
+        )
+
+    def _is_test_folder(self, folder: str) -> bool:
+        """Inside a package, `test` and `testing` are as a rule what it offers to its users' tests."""
+        outer, _, name = folder.rpartition("/")
+        return name == "tests" or (name in ("test", "testing") and not (outer and self.is_package(outer)))
+
+    def below(self, folder: str, *, tests: bool = True) -> Iterator[str]:
+        """The Python files below a folder."""
+        pending = [folder]
+        while pending:
+            current = pending.pop()
+            listing = self.tree.listing(current)
+            yield from (
+                join(current, name) for name in listing.files if name.endswith((".py", ".pyi", ".pyx"))
+            )
+            inner = (
+                join(current, name) for name in reversed(listing.folders) if paths.is_project_folder(name)
+            )
+            pending += (path for path in inner if tests or not self._is_test_folder(path))
+
+    @cached_property
+    def product(self) -> list[str]:
+        """The files that are not test-side."""
+        return [path for path in self.below("", tests=False) if not paths.is_test(path)]
+
+    def matches(self, path: str, word: str, shape: str) -> bool:
+        data = self.read(path)
+        return word.encode() in data and re.search(shape.format(re.escape(word)).encode(), data) is not None
+
+    def holding(self, word: str, shape: str) -> Iterator[str]:
+        """The product's files in which the word has that shape. Each is read once, and none is parsed."""
+        return (
+            path for path in self.product if path not in self._audited and self.matches(path, word, shape)
+        )
+
+    def holds(self, word: str, shape: str = AS_CODE) -> bool:
+        """Most words turn up in a file that is already open, which saves reading the rest."""
+        if (word, shape) not in self._held:
+            opened = (path for path, file in self._files.items() if file and not self.is_test_side(path))
+            found = any(self.matches(path, word, shape) for path in opened) or any(self.holding(word, shape))
+            self._held[word, shape] = found
+        return self._held[word, shape]
+
+    def declaring(self, word: str, shape: str = AS_DECLARATION) -> Iterator[File]:
+        return filter(None, map(self.file, self.holding(word, shape)))

@@ -1,0 +1,283 @@
+"""Extracts the references of a test-side file, and what each of its statements mentions."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from specgap.languages.python import guards, headers, reflection
+from specgap.languages.python.expressions import (
+    COMPREHENSIONS,
+    NO_LOCALS,
+    Source,
+    children,
+    is_dangling,
+)
+from specgap.languages.python.facts import (
+    MODULE,
+    OPAQUE,
+    Defined,
+    Element,
+    Expr,
+    Mentions,
+    Reference,
+    Role,
+    Unit,
+    Uses,
+    is_dunder,
+)
+from specgap.languages.python.outline import CLAUSES, COMPOUNDS, DEFINITIONS, header_is_broken
+from specgap.model import Span
+
+NEVER_RUNS = re.compile(r"(?:\w+\.)?TYPE_CHECKING|False|__name__ == .__main__.")
+MAKES_ATTRIBUTES = re.compile(r"\w*(?:Mock|Namespace|Bunch|Stub|_mock)|type|annotate|aggregate")
+ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"})
+
+
+def extract_uses(data: bytes) -> Uses:
+    return _Walker(Source(data)).run()
+
+
+class _Context(NamedTuple):
+    """`in_unit` is set inside a function, where statements no longer start units of their own."""
+
+    scope: int = MODULE
+    units: tuple[Unit, ...] = (Unit(MODULE, ""),)
+    eager: bool = True
+    in_unit: bool = False
+    in_class: bool = False
+    guards: frozenset[str] = frozenset()
+    local: Mapping[str, Expr] = NO_LOCALS
+
+    def guarded(self, more: frozenset[str]) -> "_Context":
+        return self._replace(guards=self.guards | more) if more else self
+
+    def binding(self, names: Iterable[str]) -> "_Context":
+        units = () if self.in_unit else tuple(Unit(self.scope, name) for name in names)
+        return self._replace(units=units) if units else self
+
+
+class _Walker:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._references: list[Reference] = []
+        self._mentions: dict[Unit, Mentions] = {}
+        self._invents: set[str] = set()
+        self._roles: dict[int, Role] = {}
+        self._probed: set[tuple[int, str]] = set()
+        self._pending: list[tuple[Node, _Context]] = []
+        self._lazy_annotations = bool(re.search(rb"from __future__ import .*annotations", source.source))
+        self._visitors = {
+            "identifier": self._identifier,
+            "attribute": self._attribute,
+            "call": self._call,
+            "keyword_argument": self._keyword_argument,
+            "assignment": self._assignment,
+            "lambda": self._lambda,
+            "boolean_operator": self._conditional,
+            "conditional_expression": self._conditional,
+            "import_statement": self._import,
+            "import_from_statement": self._import,
+            **dict.fromkeys(COMPREHENSIONS, self._comprehension),
+        }
+
+    def run(self) -> Uses:
+        self._visit([self._source.root], _Context())
+        while self._pending:
+            node, context = self._pending.pop()
+            kind = node.type
+            if kind in DEFINITIONS:
+                self._definition(node, context)
+            elif kind in COMPOUNDS:
+                self._compound(node, context)
+            elif kind in ("module", "block"):
+                self._block(node, context)
+            elif node.has_error:
+                self._visit((child for child in node.children if child.type in DEFINITIONS), context)
+            elif visitor := self._visitors.get(kind):
+                visitor(node, context)
+            elif node.named_child_count:
+                self._visit(node.named_children, context)
+        references = sorted(self._references, key=lambda reference: reference.span)
+        return Uses(tuple(references), tuple(self._mentions.values()), frozenset(self._invents))
+
+    def _visit(self, nodes: Iterable[Node | None], context: _Context) -> None:
+        self._pending += reversed([(node, context) for node in nodes if node])
+
+    def _expression(self, node: Node | None, context: _Context) -> Expr:
+        return self._source.expression(node, context.scope, context.local)
+
+    def _mentioned(self, context: _Context) -> Mentions:
+        unit = context.units[0]
+        if unit not in self._mentions:
+            self._mentions[unit] = Mentions(unit)
+        return self._mentions[unit]
+
+    def _add(
+        self, name: str, span: Span, role: Role, of: Expr, context: _Context, guard: str, dotted: bool = False
+    ) -> None:
+        probed = name in context.guards or (context.scope, name) in self._probed
+        if guard not in context.guards and not probed:
+            self._references.append(Reference(name, span, role, of, context.units, context.eager, dotted))
+
+    def _block(self, node: Node, context: _Context) -> None:
+        """What follows a syntax error on the same line is the rest of the damaged statement."""
+        statements = node.named_children
+        if node.has_error:
+            rows = {row for s in statements if s.is_error for row in (s.start_point.row, s.end_point.row)}
+            statements = [
+                s for s in statements if s.is_error or s.type in DEFINITIONS or s.start_point.row not in rows
+            ]
+        self._visit(statements, context)
+
+    def _compound(self, node: Node, context: _Context) -> None:
+        source, inner = self._source, context
+        if header_is_broken(node):
+            self._visit((c for c in node.children if c.type == "block" or c.type in CLAUSES), context)
+            return
+        condition = node.child_by_field_name("condition")
+        if condition and NEVER_RUNS.fullmatch(source.text(condition)):
+            self._visit(node.children_by_field_name("alternative"), context)
+            return
+        if condition:
+            self._probed.update((context.scope, name) for name in guards.of_condition(source, condition))
+        elif node.type == "try_statement":
+            inner = context.guarded(guards.of_try(source, node))
+        elif node.type == "with_statement":
+            inner = context.guarded(guards.of_with(source, node))
+        elif node.type == "except_clause" and source.words(children(node)[0]) & guards.IMPORT_ERRORS:
+            inner = context.guarded(frozenset({guards.IMPORTS}))
+        for child in reversed(node.named_children):
+            self._visit([child], inner if child.type == "block" else context)
+
+    def _conditional(self, node: Node, context: _Context) -> None:
+        parts = children(node)
+        condition = parts[1] if node.type == "conditional_expression" else parts[0]
+        if condition.type == "boolean_operator":
+            condition = children(condition)[-1]
+        self._visit(parts, context.guarded(guards.of_condition(self._source, condition)))
+
+    def _definition(self, outer: Node, context: _Context) -> None:
+        source = self._source
+        node = outer.child_by_field_name("definition") or outer
+        name, is_class = node.child_by_field_name("name"), node.type == "class_definition"
+        if name is None:
+            return
+        decorators = [child for child in outer.children if child.type == "decorator" and not child.has_error]
+        header = context.binding([source.text(name)])
+        header = header.guarded(frozenset().union(*(guards.of_condition(source, d) for d in decorators)))
+        body = header._replace(scope=node.start_byte, in_class=is_class)
+        if is_class:
+            body = body.binding([""])
+        else:
+            body = body._replace(eager=False, in_unit=True)
+        self._visit([node.child_by_field_name("body")], body)
+        if header_is_broken(node):
+            return
+        self._override(name, header)
+        self._visit(decorators, header._replace(units=body.units))
+        self._visit([node.child_by_field_name("superclasses")], header)
+        parameters = headers.parameters(source, node)
+        self._visit((parameter.default for parameter in parameters), header)
+        if not self._lazy_annotations:
+            annotations = [parameter.annotation for parameter in parameters]
+            self._visit([*annotations, node.child_by_field_name("return_type")], header)
+
+    def _override(self, node: Node, context: _Context) -> None:
+        name = self._source.text(node)
+        if context.in_class and not is_dunder(name) and not name.startswith("test_"):
+            span = self._source.span(node)
+            self._add(name, span, "override", Defined(context.scope), context, "")
+
+    def _import(self, node: Node, context: _Context) -> None:
+        source = self._source
+        imports = list(source.imports(node))
+        if origin := node.child_by_field_name("module_name"):
+            module = source.module(origin)
+            if module.module:
+                bound = context.binding(name for _, _, name in imports)
+                self._add(module.module[-1], source.span(origin), "module", module, bound, guards.IMPORTS)
+        for imported, name_node, name in imports:
+            span, bound = source.span(name_node), context.binding([name])
+            if imported.name is None:
+                self._add(imported.module[-1], span, "module", imported, bound, guards.IMPORTS)
+            else:
+                self._add(imported.name, span, "read", module, bound, guards.IMPORTS)
+
+    def _assignment(self, node: Node, context: _Context) -> None:
+        left = node.child_by_field_name("left")
+        targets = [target for target, _ in self._source.targets(left, OPAQUE)] if left else []
+        names = [target for target in targets if target.type == "identifier"]
+        context = context.binding(map(self._source.text, names))
+        for name in names:
+            self._override(name, context)
+        self._roles.update((target.id, "store") for target in targets)
+        evaluated = not self._lazy_annotations and (context.in_class or not context.in_unit)
+        self._visit([node.child_by_field_name("type")] if evaluated else [], context)
+        self._visit([left, node.child_by_field_name("right")], context)
+
+    def _identifier(self, node: Node, context: _Context) -> None:
+        self._mentioned(context).names.add(self._source.text(node))
+
+    def _attribute(self, node: Node, context: _Context) -> None:
+        receiver, attribute = node.child_by_field_name("object"), node.child_by_field_name("attribute")
+        self._visit([receiver], context)
+        if attribute is None or is_dangling(node):
+            return
+        name, role = self._source.text(attribute), self._roles.pop(node.id, "read")
+        self._mentioned(context).attributes.add(name)
+        if role == "store":
+            self._invents.add(name)
+        of = self._expression(receiver, context)
+        self._add(name, self._source.span(attribute), role, of, context, guards.ATTRIBUTES)
+
+    def _keyword_argument(self, node: Node, context: _Context) -> None:
+        self._visit([node.child_by_field_name("value")], context)
+
+    def _call(self, node: Node, context: _Context) -> None:
+        source = self._source
+        function, callee = node.child_by_field_name("function"), source.callee(node)
+        if function and function.type == "attribute":
+            self._roles[function.id] = "call"
+        self._visit([node.child_by_field_name("arguments")], context.guarded(guards.of_call(source, node)))
+        self._visit([function], context)
+        positional, keywords = source.arguments(node)
+        if callee in ASKS_FOR_FIXTURES:
+            self._mentioned(context).fixtures.update(filter(None, map(source.string, positional)))
+        if MAKES_ATTRIBUTES.fullmatch(callee):
+            self._invents.update(keywords)
+        if callee == "partial" and positional:
+            function = positional[0]
+        for name, value in keywords.items():
+            span = source.span((value.parent or value).named_children[0])
+            self._add(name, span, "keyword", self._expression(function, context), context, guards.KEYWORDS)
+        if callee in reflection.CALLEES:
+            self._reflection(node, context)
+
+    def _reflection(self, call: Node, context: _Context) -> None:
+        source = self._source
+        if reflection.is_patch(source, call):
+            context = context._replace(eager=False)
+        if source.callee(call) in ("setattr", "object"):
+            positional, keywords = source.arguments(call)
+            if keywords.keys() & {"create", "raising"} or source.field(call, "function") == "setattr":
+                self._invents.update(filter(None, map(source.string, positional[1:2])))
+        for target in reflection.targets(source, call, lambda node: self._expression(node, context)):
+            guard = guards.IMPORTS if target.role == "module" else guards.ATTRIBUTES
+            self._add(target.name, target.span, target.role, target.of, context, guard, target.dotted)
+
+    def _lambda(self, node: Node, context: _Context) -> None:
+        names = {parameter.name: OPAQUE for parameter in headers.parameters(self._source, node)}
+        inner = context._replace(eager=False, in_class=False, local={**context.local, **names})
+        self._visit([node.child_by_field_name("body")], inner)
+
+    def _comprehension(self, node: Node, context: _Context) -> None:
+        for clause in node.named_children:
+            left, right = clause.child_by_field_name("left"), clause.child_by_field_name("right")
+            if clause.type == "for_in_clause" and left:
+                self._visit([right], context)
+                targets = self._source.targets(left, Element(self._expression(right, context)))
+                names = {self._source.text(target): value for target, value in targets}
+                context = context._replace(local={**context.local, **names})
+        self._visit((child for child in node.named_children if child.type != "for_in_clause"), context)
