@@ -1,7 +1,7 @@
 """Offsets, lines and columns in one text."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 from specgap.model import Span
 
@@ -37,3 +37,16 @@ def line_end(text: str) -> str:
     """The line end that new lines in this text should have."""
     first = LINE_END.search(text)
     return first.group() if first else "\n"
+
+
+def differing(old: str, new: str) -> tuple[int, int, str]:
+    """The stretch of the old text that differs, and what replaces it. It never splits a CRLF."""
+    start = _shared(old, new)
+    start -= old[start - 1 : start] == "\r"
+    kept = _shared(old[start:][::-1], new[start:][::-1])
+    kept -= kept > 0 and old[: len(old) - kept].endswith("\r")
+    return start, len(old) - kept, new[start : len(new) - kept]
+
+
+def _shared(a: str, b: str) -> int:
+    return bisect_left(range(min(len(a), len(b))), True, key=lambda n: a[: n + 1] != b[: n + 1])

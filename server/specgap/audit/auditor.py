@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from specgap.languages import LANGUAGES, UNSUPPORTED_SUFFIXES
 from specgap.languages.protocol import Language
 from specgap.model import CONFIDENCES, Confidence, Finding, Place, Report, Span, SpecgapError, Unchecked
 from specgap.tasks.task import Brief, Code, Source
-from specgap.trees.files import Files
+from specgap.trees.files import Changes, Files
 
 TEST_DATA = re.compile(r"(^|/)(testdata|fixtures|static|_static)/")
 
@@ -46,15 +46,13 @@ class Auditor:
         """The files and folders on which the last run depended, whether or not they exist."""
         return self._brief_files.inputs | self._code_files.inputs
 
-    def forget(self, changed: Collection[Path]) -> None:
-        """Drop the code if it may differ now. The text can lie inside a checkout and is still not code."""
-        inputs = self._code_files.inputs
-        for path in changed:
-            is_only_prose = path in self._brief_files.inputs and path not in inputs
-            if not is_only_prose and any(
-                path.is_relative_to(read) or read.is_relative_to(path) for read in inputs
-            ):
-                self._code = None
+    def forget(self, changes: Changes) -> bool:
+        """Whether the changes concern this task. Its text is not code, even inside a checkout."""
+        prose = self._brief_files.inputs - self._code_files.inputs
+        if self._code_files.is_affected(changes, apart=prose):
+            self._code = None
+            return True
+        return self._brief_files.is_affected(changes)
 
     def run(self, buffers: Mapping[Path, str] | None = None) -> Report:
         """Never raises: what goes wrong in one task is that task's report."""

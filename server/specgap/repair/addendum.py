@@ -13,7 +13,9 @@ from specgap.repair.edit import Edit
 def state(report: Report, needs: Sequence[Need]) -> Edit | None:
     """Add a line for each of the needs, and touch nothing else."""
     addendum = report.addendum
-    return addendum and _edit(addendum, _add(addendum.document.text, addendum.is_section, needs))
+    if addendum is None:
+        return None
+    return _edit(addendum, _add(addendum.document.text, addendum.is_section, needs))
 
 
 def fix(report: Report) -> Edit | None:

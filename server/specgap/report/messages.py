@@ -48,4 +48,7 @@ def summary(reports: Sequence[Report]) -> str:
     notes = [f"{number} {label}" for label, number in others.items() if number]
     if findings := len({finding for report in reports for finding in report.findings}):
         notes.append(count(findings, "other finding"))
-    return (line if gaps else f"No gaps found in {tasks}") + (f" ({', '.join(notes)})" if notes else "")
+    audited = sum(not report.errors for report in reports)
+    if not gaps:
+        line = f"No gaps in {count(audited, 'task')}" if audited else "Nothing was audited"
+    return line + (f" ({', '.join(notes)})" if notes else "")

@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,7 +79,7 @@ TABLES: dict[str, type[Table]] = {
 class Manifest:
     path: Path
     lines: Lines
-    contents: Contents = Contents()
+    contents: Contents = field(default_factory=Contents)
 
     def key(self, key: str, after: int = 0) -> Place:
         """Where a key or table is written."""
@@ -180,5 +180,6 @@ def _check(manifest: Manifest) -> None:
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
-    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    by_lower = {choice.lower(): choice for choice in choices}
+    close = [by_lower[match] for match in difflib.get_close_matches(word.lower(), by_lower, n=1)]
     return f"did you mean `{close[0]}`?" if close else f"the choices are {', '.join(choices)}"

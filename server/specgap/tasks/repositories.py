@@ -38,7 +38,7 @@ def find_named(name: str, files: Files, repos: Path | None, at: Place) -> Reposi
         tried.append(str(path))
     cause = f"the repository `{name}` is not at {' or '.join(dict.fromkeys(tried))}"
     raise SpecgapError(
-        f"{cause}; clone it there, or point --repos or SPECGAP_REPOS at its owner's parent", at
+        f"{cause}; clone it there, or set --repos or SPECGAP_REPOS to the folder that holds it", at
     )
 
 

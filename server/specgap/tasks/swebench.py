@@ -150,7 +150,7 @@ def read_rows(path: Path) -> Iterator[RowTask]:
 
 
 def with_texts(path: Path, texts: Mapping[int, str], output: Path) -> bytes:
-    """The data set with new texts for some rows, by number, in the container that the output's name asks for."""
+    """The data set with new texts for some rows, by number, in the form that the output's name asks for."""
     name = output.name.lower()
     if not name.endswith(SUFFIXES):
         raise SpecgapError(f"a data set's name must end in {', '.join(SUFFIXES)}", Place(output))

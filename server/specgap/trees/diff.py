@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import unidiff
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from specgap.model import Place, SpecgapError
 
@@ -23,7 +24,7 @@ class FileDiff:
 
     old: str | None
     new: str | None
-    hunks: list[unidiff.Hunk]
+    hunks: list[Hunk]
     line: int
     keeps_old: bool
 
@@ -32,15 +33,15 @@ def parse_diff(text: str, where: Locator) -> list[FileDiff]:
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
     _recount(lines, where)
     try:
-        patch = unidiff.PatchSet(f"{line}\n" for line in lines)
-    except unidiff.UnidiffParseError as error:
+        patch = PatchSet(f"{line}\n" for line in lines)
+    except UnidiffParseError as error:
         raise SpecgapError(f"not a valid patch: {str(error).strip()}", where(1)) from error
     if text.strip() and not patch:
         raise SpecgapError("not a patch: it has no `diff --git` or `---` and `+++` lines", where(1))
     return [_file_diff(file, where) for file in patch if not (file.is_symlink or file.is_submodule)]
 
 
-def _file_diff(file: unidiff.PatchedFile, where: Locator) -> FileDiff:
+def _file_diff(file: PatchedFile, where: Locator) -> FileDiff:
     line = file.diff_line_no or 1
     old, new = _unquote(file.source_file), _unquote(file.target_file)
     named = [path for path in (old, new) if path]

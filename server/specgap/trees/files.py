@@ -1,11 +1,23 @@
 """The user's disk, with the editor's buffers over it."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
 
 MAX_FILE_BYTES = 64 << 20
+
+
+class Changes:
+    """Files and folders that were written, made, moved or deleted."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.paths = frozenset(paths)
+        self.inside: dict[Path, set[Path]] = defaultdict(set)
+        for path in self.paths:
+            for folder in (path, *path.parents):
+                self.inside[folder].add(path)
 
 
 class Files:
@@ -14,10 +26,19 @@ class Files:
     def __init__(self, buffers: Mapping[Path, str] | None = None) -> None:
         self.buffers = buffers or {}
         self.inputs: set[Path] = set()
+        self._above: set[Path] = set()
 
     def depend_on(self, path: Path) -> None:
         """Note a file, or a folder with all that is below it."""
         self.inputs.add(path)
+        self._above.clear()
+
+    def is_affected(self, changes: Changes, apart: Set[Path] = frozenset()) -> bool:
+        """Whether something changed at, below or above an input, other than the paths that are `apart`."""
+        if not self._above:
+            self._above = {folder for path in self.inputs for folder in path.parents}
+        below = any(changes.inside[path] - apart for path in self.inputs if path in changes.inside)
+        return below or not self._above.isdisjoint(changes.paths)
 
     def is_file(self, path: Path) -> bool:
         self.depend_on(path)

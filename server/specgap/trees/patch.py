@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import unidiff
+from unidiff.patch import Line as HunkLine
 
 from specgap.model import Place, Span, SpecgapError
 from specgap.trees.commit import AbsentObject
@@ -129,8 +129,8 @@ def _apply(diff: FileDiff, old: list[Line], where: Locator) -> list[Line]:
 
 
 def _fit(
-    body: list[unidiff.patch.Line], keys: list[str], expected: int, earliest: int
-) -> tuple[int, int, list[unidiff.patch.Line]] | None:
+    body: list[HunkLine], keys: list[str], expected: int, earliest: int
+) -> tuple[int, int, list[HunkLine]] | None:
     """Where the hunk goes, how many leading lines were given up to fit it, and the lines that remain."""
     changed = [n for n, line in enumerate(body) if not line.is_context] or [0, len(body) - 1]
     leading, trailing = changed[0], len(body) - 1 - changed[-1]

@@ -1,0 +1,2 @@
+def show_span(seconds):
+    return f"{seconds}s"

@@ -1,0 +1,78 @@
+"""Diagnostics stored by task and file, so that clearing one task leaves its neighbours."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from specgap.lsp.diagnostics import ByFile
+from specgap.lsp.mapper import Mapper
+
+FileReport = types.WorkspaceFullDocumentDiagnosticReport | types.WorkspaceUnchangedDocumentDiagnosticReport
+
+
+class Publisher:
+    """Pushes to a client that cannot pull, and asks one that can to pull again."""
+
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        client = server.client_capabilities
+        self._pulls = bool(client.text_document and client.text_document.diagnostic)
+        self._refreshes = bool(
+            client.workspace and client.workspace.diagnostics and client.workspace.diagnostics.refresh_support
+        )
+        self._by_task: dict[Path, ByFile] = {}
+        self._tasks_in: dict[Path, set[Path]] = defaultdict(set)
+        self._editions: dict[Path, int] = defaultdict(int)
+        self._unsent: set[Path] = set()
+
+    def store(self, home: Path, by_file: ByFile) -> None:
+        old = self._by_task.pop(home, {})
+        if by_file:
+            self._by_task[home] = by_file
+        for path in {*old, *by_file}:
+            if old.get(path) != by_file.get(path):
+                (self._tasks_in[path].add if path in by_file else self._tasks_in[path].discard)(home)
+                self._editions[path] += 1
+                self._unsent.add(path)
+
+    def repeat(self, path: Path) -> None:
+        """Push this file's diagnostics next time even if they are the same, as an answer to an edit."""
+        if not self._pulls:
+            self._unsent.add(path)
+
+    def flush(self, mapper: Mapper, is_done: bool) -> None:
+        if not self._pulls:
+            for path in sorted(self._unsent, key=lambda path: (mapper.version(path) is None, path)):
+                params = types.PublishDiagnosticsParams(mapper.uri(path), self.of(path), mapper.version(path))
+                self._server.text_document_publish_diagnostics(params)
+        elif not is_done:
+            return
+        elif self._unsent and self._refreshes:
+            self._server.workspace_diagnostic_refresh(None)
+        self._unsent.clear()
+
+    def of(self, path: Path) -> list[types.Diagnostic]:
+        """Tasks that share a manifest report the same findings in it, and each is shown once."""
+        found = (d for home in sorted(self._tasks_in.get(path, ())) for d in self._by_task[home][path])
+        return list({(repr(d.range), d.message, repr(d.related_information)): d for d in found}.values())
+
+    def of_workspace(self, mapper: Mapper, previous: dict[Path | None, str]) -> list[FileReport]:
+        """A file that is clean again is listed with no items, which is how a client learns to clear it."""
+        items: list[FileReport] = []
+        for path, edition in sorted(self._editions.items()):
+            uri, version, result_id = mapper.uri(path), mapper.version(path), str(edition)
+            if previous.get(path) == result_id:
+                items.append(
+                    types.WorkspaceUnchangedDocumentDiagnosticReport(
+                        uri=uri, version=version, result_id=result_id
+                    )
+                )
+            else:
+                items.append(
+                    types.WorkspaceFullDocumentDiagnosticReport(
+                        uri=uri, version=version, items=self.of(path), result_id=result_id
+                    )
+                )
+        return items

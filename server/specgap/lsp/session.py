@@ -1,0 +1,224 @@
+"""The loop that turns edits and changes on disk into audits, and audits into diagnostics.
+
+Only the event loop changes anything here. The worker thread is handed a snapshot for each step.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from specgap.lsp.buffers import Buffer, differs_from_disk, pause
+from specgap.lsp.diagnostics import ByFile, diagnostics
+from specgap.lsp.mapper import Mapper, path_of
+from specgap.lsp.progress import ScanProgress
+from specgap.lsp.publisher import Publisher
+from specgap.lsp.watcher import Watcher
+from specgap.lsp.workspace import Workspace
+from specgap.model import Confidence, Report
+from specgap.tasks.discovery import MARKS
+from specgap.tasks.manifest import MANIFEST
+
+DISK_PAUSE = 0.04
+"""A checkout or an atomic save is many events, and the states between them mean nothing."""
+LONGEST_DISK_WAIT = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Session:
+    def __init__(self, server: LanguageServer, repos: Path | None, min_confidence: Confidence) -> None:
+        self._server = server
+        self._loop = asyncio.get_running_loop()
+        self._workspace = Workspace(repos, min_confidence)
+        self._watcher = Watcher(
+            lambda path, is_folder: self._from_thread(lambda: self._on_disk(path, is_folder)),
+            lambda message: self._from_thread(lambda: self._warn(message)),
+        )
+        self._progress = ScanProgress(server)
+        self.publisher = Publisher(server)
+        self.reports: dict[Path, Report] = {}
+
+        self._open: dict[Path, Buffer] = {}
+        self._typing: dict[Path, tuple[Buffer, asyncio.TimerHandle]] = {}
+        self._changed: set[Path] = set()
+        self._reshaped: set[Path] = set()
+        self._touched: set[Path] = set()
+        self._retry = False
+        self._disk_timer: asyncio.TimerHandle | None = None
+        self._disk_deadline = 0.0
+
+        self._news = asyncio.Event()
+        self._stepped = asyncio.Event()
+        self._is_busy = True
+        self._open_files_are_current = False
+        self._news.set()
+        self._task = self._loop.create_task(self._work())
+
+    def stop(self) -> None:
+        self._task.cancel()
+        self._watcher.stop()
+
+    def mapper(self) -> Mapper:
+        """A buffer counts unless its file was deleted under it with nothing left to save."""
+        buffers = {path: buffer for path, buffer in self._open.items() if buffer.is_unsaved or path.exists()}
+        return Mapper(self._server.workspace.position_encoding or "utf-16", buffers)
+
+    def opened(self, path: Path, uri: str, version: int, text: str) -> None:
+        self._accept(path, Buffer(uri, version, text, differs_from_disk(path, text)))
+
+    def edited(self, path: Path, uri: str, version: int, text: str) -> None:
+        old = self._stop_waiting(path) or self._open.get(path)
+        buffer = Buffer(uri, version, text, differs_from_disk(path, text))
+        if old and buffer.is_unsaved and (seconds := pause(path, old.text, text)):
+            self._typing[path] = buffer, self._loop.call_later(seconds, self._accept, path, buffer)
+        else:
+            self._accept(path, buffer)
+
+    def saved(self, path: Path) -> None:
+        self._retry = True
+        buffer = self._stop_waiting(path) or self._open.get(path)
+        self._accept(path, replace(buffer, is_unsaved=False) if buffer else None)
+
+    def closed(self, path: Path) -> None:
+        self._accept(path, None)
+
+    def folders_changed(self) -> None:
+        self._wake()
+
+    async def settled(self, path: Path | None = None) -> None:
+        """Wait until the reports take in all that is known of one file, or of the whole workspace."""
+        while (
+            self._disk_timer
+            or self._typing
+            or (self._is_busy and not (path in self._open and self._open_files_are_current))
+        ):
+            await self._stepped.wait()
+
+    def _accept(self, path: Path, buffer: Buffer | None) -> None:
+        self._stop_waiting(path)
+        if buffer:
+            self._open[path] = buffer
+        else:
+            self._open.pop(path, None)
+        self._changed.add(path)
+        if path.name == MANIFEST:
+            self._reshaped.add(path)
+        self._touched.add(path)
+        self._wake()
+
+    def _stop_waiting(self, path: Path) -> Buffer | None:
+        buffer, timer = self._typing.pop(path, (None, None))
+        if timer:
+            timer.cancel()
+        return buffer
+
+    def _on_disk(self, path: Path, is_folder: bool) -> None:
+        self._changed.add(path)
+        if is_folder or path.name in MARKS:
+            self._reshaped.add(path)
+        if self._disk_timer:
+            self._disk_timer.cancel()
+        else:
+            self._disk_deadline = self._loop.time() + LONGEST_DISK_WAIT
+        self._disk_timer = self._loop.call_at(
+            min(self._loop.time() + DISK_PAUSE, self._disk_deadline), self._disk_is_quiet
+        )
+
+    def _disk_is_quiet(self) -> None:
+        self._disk_timer = None
+        self._wake()
+
+    def _wake(self) -> None:
+        self._is_busy = True
+        self._open_files_are_current = False
+        self._news.set()
+
+    async def _work(self) -> None:
+        await self._progress.begin()
+        while True:
+            await self._news.wait()
+            try:
+                await self._catch_up()
+            except Exception as error:
+                log.exception("an update failed")
+                self._warn(f"specgap could not update its warnings: {error}")
+            self._progress.end()
+            self._is_busy = self._news.is_set()
+            self._notify_waiters()
+
+    async def _catch_up(self) -> None:
+        """Audit the stale tasks one at a time, those of open files first, taking in news between them."""
+        workspace = self._workspace
+        urgent: list[Path] = []
+        touched: set[Path] = set()
+        while self._news.is_set() or workspace.stale:
+            if self._news.is_set():
+                mapper = self.mapper()
+                touched |= self._touched
+                await self._take_news(mapper)
+                urgent = workspace.concerned_with(self._open)
+            else:
+                home = urgent.pop() if urgent else next(iter(workspace.stale))
+                self._store(*await asyncio.to_thread(self._audit, home, mapper))
+                self._progress.report(len(self.reports), len({*self.reports, *workspace.stale}))
+            if not urgent and not self._news.is_set() and workspace.stale:
+                self._open_files_are_current = True
+                self.publisher.flush(mapper, is_done=False)
+                self._notify_waiters()
+        await self._finish(mapper, touched)
+
+    async def _take_news(self, mapper: Mapper) -> None:
+        self._news.clear()
+        changed, reshaped, retry = self._changed, self._reshaped, self._retry
+        self._changed, self._reshaped, self._touched, self._retry = set(), set(), set(), False
+        roots = self._roots()
+
+        def update() -> None:
+            self._watcher.watch_roots(roots)
+            self._workspace.update(roots, mapper.files.buffers, changed, reshaped)
+            if retry:
+                self._workspace.retry_failed()
+
+        await asyncio.to_thread(update)
+
+    def _audit(self, home: Path, mapper: Mapper) -> tuple[Report, ByFile]:
+        report = self._workspace.audit(home, mapper.files.buffers)
+        self._watcher.watch_inputs(self._workspace.inputs(home))
+        return report, diagnostics(report, mapper)
+
+    async def _finish(self, mapper: Mapper, touched: set[Path]) -> None:
+        reports = await asyncio.to_thread(self._workspace.reports)
+        for home in self.reports.keys() - reports.keys():
+            self.publisher.store(home, {})
+        for home, report in reports.items():
+            if report.findings != self.reports[home].findings:
+                self.publisher.store(home, diagnostics(report, mapper))
+        self.reports = reports
+        for path in touched:
+            self.publisher.repeat(path)
+        self.publisher.flush(mapper, is_done=True)
+
+    def _store(self, report: Report, by_file: ByFile) -> None:
+        self.reports[report.home] = report
+        self.publisher.store(report.home, by_file)
+
+    def _roots(self) -> tuple[Path, ...]:
+        workspace = self._server.workspace
+        uris = [folder.uri for folder in workspace.folders.values()]
+        return tuple(sorted({path for uri in uris if (path := path_of(uri))}))
+
+    def _notify_waiters(self) -> None:
+        self._stepped.set()
+        self._stepped = asyncio.Event()
+
+    def _from_thread(self, action: Callable[[], None]) -> None:
+        if not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(action)
+
+    def _warn(self, message: str) -> None:
+        self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))

@@ -1,0 +1,74 @@
+"""The tasks of an editor's workspace and their latest reports. One worker thread uses it at a time."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from specgap.audit.auditor import Auditor
+from specgap.audit.waivers import with_stale_waivers
+from specgap.model import Confidence, Report
+from specgap.tasks.discovery import enclosing_task, task_folders
+from specgap.trees.files import Changes, Files
+
+Buffers = Mapping[Path, str]
+
+
+class Workspace:
+    """Tasks are known by their folders. Those in `stale` are due for an audit."""
+
+    def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
+        self._repos = repos
+        self._min_confidence = min_confidence
+        self._roots: tuple[Path, ...] = ()
+        self._strays: set[Path] = set()
+        self._auditors: dict[Path, Auditor] = {}
+        self._reports: dict[Path, Report] = {}
+        self.stale: dict[Path, None] = {}
+
+    def update(
+        self, roots: tuple[Path, ...], buffers: Buffers, changed: Collection[Path], reshaped: Collection[Path]
+    ) -> None:
+        """Take in what happened. `reshaped` are the changed paths that may have made or unmade a task."""
+        strays = {path for path in buffers if not any(path.is_relative_to(root) for root in roots)}
+        places = (*roots, *self._auditors, *(path.parent for path in strays))
+        is_reshaped = any(path.is_relative_to(place) for path in reshaped for place in places)
+        if is_reshaped or (roots, strays) != (self._roots, self._strays):
+            self._roots, self._strays = roots, strays
+            self._discover(Files(buffers))
+        changes = Changes(changed)
+        self.stale.update((home, None) for home, auditor in self._auditors.items() if auditor.forget(changes))
+
+    def retry_failed(self) -> None:
+        """What a failed task lacked, a repository say, may have come where nothing watches."""
+        self.stale.update((home, None) for home, report in self._reports.items() if report.errors)
+
+    def concerned_with(self, paths: Collection[Path]) -> list[Path]:
+        """The stale tasks that may have something to say about one of the files."""
+        above = {folder for path in paths for folder in (path, *path.parents)}
+        return [
+            home for home in self.stale if home in above or not above.isdisjoint(self._auditors[home].inputs)
+        ]
+
+    def audit(self, home: Path, buffers: Buffers) -> Report:
+        del self.stale[home]
+        self._reports[home] = self._auditors[home].run(buffers)
+        return self._reports[home]
+
+    def reports(self) -> dict[Path, Report]:
+        """Every task's report, with the findings that take all the tasks to see."""
+        ordered = [self._reports[home] for home in self._auditors if home in self._reports]
+        roots = (*self._roots, *self._auditors)
+        return {report.home: report for report in with_stale_waivers(ordered, roots)}
+
+    def inputs(self, home: Path) -> set[Path]:
+        return self._auditors[home].inputs
+
+    def _discover(self, files: Files) -> None:
+        found = [task for root in self._roots for task in task_folders(root, files)]
+        found += [task for path in (*self._roots, *self._strays) if (task := enclosing_task(path, files))]
+        known = self._auditors
+        self._auditors = {
+            task.home: known.get(task.home) or Auditor(task, self._repos, self._min_confidence)
+            for task in sorted(found, key=lambda task: task.home)
+        }
+        self._reports = {home: report for home, report in self._reports.items() if home in self._auditors}
+        self.stale = {home: None for home in self._auditors if home in self.stale or home not in known}

@@ -1,0 +1,87 @@
+"""After any edits the editor's reports equal a cold run's, and only what an edit touches is redone."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import dedent
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from specgap.audit import auditor
+from specgap.audit.auditor import Auditor
+from specgap.audit.waivers import with_stale_waivers
+from specgap.lsp.workspace import Workspace
+from specgap.report.data import document
+from specgap.tasks.discovery import task_folders
+from specgap.trees.files import Files
+from support import GO_TASK, PYTHON_TASK, commit, part, write
+
+TASK = {name: dedent(text) for name, text in (GO_TASK | PYTHON_TASK).items()}
+CONTENTS = {
+    "task.md": ["", "`Drain`", "max_jitter and defaultSize"],
+    "specgap.toml": ["[task]\nscored = ['TestZero']", "[[waiver]]\nname = 'Drain'\nreason = 'r'", "[task"],
+    "base/net.py": [TASK["base/net.py"], TASK["solution/net.py"], "from more import *\n"],
+    "base/more.py": [TASK["base/net.py"], TASK["solution/net.py"]],
+    "base/pool/size.go": ["package pool\nconst defaultSize = 1\n", "package pool\nconst (defaultSize\n"],
+    "solution/net.py": [TASK["solution/net.py"], "def retry(:\n"],
+    "solution/pool/pool.go": [TASK["solution/pool/pool.go"], TASK["base/pool/pool.go"]],
+    "tests/pool/pool_test.go": [TASK["tests/pool/pool_test.go"], "package pool\n\n\nvar _ = defaultSize\n"],
+    "tests/pool/more_test.go": ['package pool\nimport "testing"\nfunc TestMore(t *testing.T) {}\n'],
+}
+EVENTS = st.sampled_from(sorted(CONTENTS)).flatmap(
+    lambda name: st.tuples(
+        st.sampled_from(["write", "type", "close", "delete"]), st.just(name), st.sampled_from(CONTENTS[name])
+    )
+)
+
+
+def catch_up(workspace, root, buffers, changed=()):
+    workspace.update((root,), buffers, changed, changed)
+    audited = [workspace.audit(home, dict(buffers)).id for home in list(workspace.stale)]
+    return audited, document(list(workspace.reports().values()))
+
+
+@settings(max_examples=40)
+@given(st.lists(EVENTS, min_size=3, max_size=10))
+def test_any_edits_end_as_a_cold_run(events):
+    with TemporaryDirectory() as name:
+        root, buffers, workspace = write(Path(name), TASK), {}, Workspace(None, "likely")
+        catch_up(workspace, root, buffers)
+        for action, file, text in events:
+            path = root / file
+            if action == "write":
+                write(root, {file: text})
+            elif action == "delete":
+                path.unlink(missing_ok=True)
+            elif action == "type":
+                buffers[path] = text
+            else:
+                buffers.pop(path, None)
+            cold = [Auditor(task).run(dict(buffers)) for task in task_folders(root, Files(buffers))]
+            assert catch_up(workspace, root, buffers, [path])[1] == document(with_stale_waivers(cold, [root]))
+
+
+def test_only_what_a_change_touches_is_redone(tmp_path, monkeypatch):
+    commit(tmp_path / "one", part(TASK, "base"))
+    manifest = "[task]\nbase = { repo = '.', rev = 'main' }\nchange = 'worktree'"
+    write(
+        tmp_path / "one",
+        part(TASK, "solution") | part(TASK, "tests") | {"specgap.toml": manifest, "task.md": ""},
+    )
+    write(tmp_path / "two", TASK | {"base/docs/notes.txt": ""})
+    workspace, analysed, analyse = Workspace(None, "likely"), [], auditor.analyse
+    catch_up(workspace, tmp_path, {})
+    monkeypatch.setattr(
+        auditor,
+        "analyse",
+        lambda language, sides: analysed.append(language.suffix) or analyse(language, sides),
+    )
+
+    def redone(path, text):
+        analysed.clear()
+        return catch_up(workspace, tmp_path, {}, [write(tmp_path, {path: text}) / path])[0], list(analysed)
+
+    assert redone("one/task.md", "`Drain`") == (["one"], [])
+    assert redone("one/test_net.py", "import net\n") == (["one"], [".py"])
+    assert redone("two/base/docs/notes.txt", "more") == (["two"], [])
+    assert redone("elsewhere.txt", "") == ([], [])

@@ -1,0 +1,136 @@
+"""What a text states."""
+
+import pytest
+
+from specgap.audit.passages import Passages
+from specgap.audit.text import read_text, without_comments
+from specgap.languages import language_of
+from specgap.model import Symbol
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("valueSSE", "Add valueSSE."),
+        ("valueSSE", "Add **valueSSE**, please"),
+        ("valueSSE", "Add _valueSSE_ too"),
+        ("valueSSE", "请添加valueSSE常量"),
+        ("valueSSE", "| name |\n|---|\n| valueSSE |"),
+        ("valueSSE", "<!-- valueSSE -->"),
+        ("max_chars", r"Pass max\_chars"),
+        ("__len__", "Define __len__ on it"),
+        ("COMMANDLINE", "The source may be COMMANDLINE"),
+        ("größe_max", "Setze größe_max"),
+        ("run", "Add `run`"),
+        ("run", "Add `` a ` run ``"),
+        ("run", "Add <code>run</code>"),
+        ("run", "```\nx = run\n```"),
+        ("run", "Like so:\n\n    x = run\n"),
+        ("run", "> - in `a\n>   run`"),
+        ("run", "Call run() first"),
+        ("run", "Call run(job)"),
+        ("run", "See Runner.run for it"),
+        ("run", "See Runner::run"),
+        ("Pool", "See Pool.Close"),
+        ("go", "Call runner.go()"),
+        ("jitter", "Call retry(f, jitter=1)"),
+        ("cached", "Decorate it with @cached"),
+        ("spans", "Import clock.spans.parse"),
+    ],
+)
+def test_stated(name, text):
+    mention = read_text(text).naming(name)
+    assert name.strip("_") in text[mention.start : mention.end].replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("valueSSE", "Add valueSse and ValueSSE"),
+        ("valueSSE", "Add `valueSSEHeader` and `my_valueSSE`"),
+        ("max_chars", "The --max-chars flag"),
+        ("main", "Pass `_main`"),
+        ("run", "It should run quickly"),
+        ("run", "Each run(s) of it, and **run**"),
+        ("run", "Wait...run"),
+        ("run", "An odd ` tick and then run"),
+        ("run", r"Not \`run\` code"),
+        ("run", "Edit `tools/run.py`"),
+        ("docs", "See https://docs.example.org/x"),
+        ("Close", "It ends. Close the pool."),
+        ("Close", "Call `close`"),
+        ("URL", "The URL of the server"),
+    ],
+)
+def test_not_stated(name, text):
+    assert read_text(text).naming(name) is None
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "is_stated"),
+    [
+        ("src/clock/spans.py", "Create src/clock/spans.py.", True),
+        ("src/clock/spans.py", "Create clock/spans.py", True),
+        ("src/clock/spans.py", r"Create `clock\spans.py`", True),
+        ("src/clock/spans.py", "Create spans.py", True),
+        ("src/clock/spans.py", "Create `/app/src/clock/spans.py`", True),
+        ("src/clock/spans.py", "Create clock/spans/__init__.py", True),
+        ("src/clock/spans.py", "Add clock.spans.parse", True),
+        ("src/clock/spans.py", "Add a module `spans`", True),
+        ("src/clock/spans.py", "Create util/spans.py", False),
+        ("src/clock/spans.py", "Create `clock/timespans.py`", False),
+        ("src/clock/spans.py", "It parses spans/ranges, and spans.", False),
+        ("log/observer/observer.go", "Add log/observer/logs.go", True),
+        ("log/observer/observer.go", 'import "example.com/depot/log/observer"', True),
+        ("log/observer/observer.go", "Add log/observer.go", False),
+        ("log/go-sink/sink.go", "Add the package log/go-sink", True),
+    ],
+)
+def test_modules(file, text, is_stated):
+    module_of = language_of(file).module_of
+    assert bool(read_text(text).placing(module_of(file), module_of, has_namesake=False)) == is_stated
+
+
+def test_a_functions_name_does_not_place_its_namesake_module():
+    def placed(text):
+        return read_text(text).placing("util/slugify", language_of("a.py").module_of, has_namesake=True)
+
+    assert not placed("Add `slugify` to the helpers.")
+    assert placed("Add a module `slugify`.")
+
+
+@pytest.mark.parametrize(
+    ("literal", "text", "has_it"),
+    [
+        ('"text/event-stream"', "Send `Accept: text/event-stream`", True),
+        ('"Accept"', "Acceptance: accept it", False),
+        ("4096", "At most 4096.", True),
+        ("4", "At most 4096, or 1.4, or 4.5", False),
+        ("1", "1. First", False),
+        ('""', 'Say ""', False),
+    ],
+)
+def test_values(literal, text, has_it):
+    assert read_text(text).has_value(literal) == has_it
+
+
+def test_comments_are_blanked_unless_shown_as_code():
+    text = "<!-- one_a\n\ntwo_a -->\n\nA `<!-- kept_a -->` b <!-- three_a --> kept_b\n\n```\n<!-- kept_c -->\n```\n"
+    visible = without_comments(text)
+    names = ["one_a", "two_a", "three_a", "kept_a", "kept_b", "kept_c"]
+    assert [name for name in names if read_text(visible).naming(name)] == names[3:]
+    assert (len(visible), visible.count("\n")) == (len(text), text.count("\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("maxRetries", None, "Failed calls are retried."),
+        ("headerKey", '"X-Trace"', "Send X-Trace with each call."),
+        ("unrelated", None, "Calls"),
+    ],
+)
+def test_the_closest_passage(name, value, expected):
+    text = "# Calls\n\n- Calls time out. Failed calls are retried. Send X-Trace with each call.\n"
+    passage = Passages(read_text(text)).about(Symbol(name, "constant", "rpc", "rpc", value=value), [])
+    assert text[passage.start : passage.end] == expected

@@ -1,0 +1,96 @@
+"""Scored tests, waivers and rule levels."""
+
+import pytest
+
+import specgap
+from support import GO_TASK, PYTHON_TASK, audit, gaps, rules, write
+
+TWO_PACKAGES = GO_TASK | {
+    "base/old/old_test.go": 'package old\n\nimport "testing"\n\nfunc TestOld(t *testing.T) {}\n',
+}
+
+
+def waiver(name="max_jitter", more=""):
+    return f'[[waiver]]\nname = "{name}"\nreason = "It follows a pattern."\n{more}\n'
+
+
+@pytest.mark.parametrize(
+    ("scored", "blocked", "findings"),
+    [
+        ("TestZero", [1, 1], []),
+        ("# required\r\n\r\n TestZero \r\nTestDrain/a\r\nTestDrain/b\r\nTestOld\r\n", [3, 3], []),
+        ("TestOld", [], []),
+        ("TestZero\nTestMisspelt", [1, 1], ["unmatched-test"]),
+        ("TestMisspelt", [2, 2], ["unmatched-test"]),
+    ],
+)
+def test_only_scored_tests_count(tmp_path, scored, blocked, findings):
+    files = {"specgap.toml": '[task]\nscored = "scored.txt"', "scored.txt": scored.encode("utf-8-sig")}
+    found = audit(write(tmp_path, TWO_PACKAGES | files))
+    assert [need["blocked_tests"] for need in found["needs"]] == blocked
+    assert rules(found) == findings
+
+
+def test_comments_count_unless_they_are_stripped(tmp_path):
+    write(tmp_path, PYTHON_TASK | {"task.md": "<!-- max_jitter -->\n"})
+    assert gaps(audit(tmp_path)) == []
+    assert gaps(audit(write(tmp_path, {"specgap.toml": "[task]\nstrip_comments = true"}))) == ["max_jitter"]
+
+
+def test_a_name_that_even_the_solution_lacks_is_only_possible(tmp_path):
+    write(tmp_path, GO_TASK | {"tests/pool/pool_test.go": "package pool\n\nvar _ = defaultSi\n"})
+    assert gaps(audit(tmp_path)) == []
+    assert gaps(audit(tmp_path, min_confidence="possible")) == ["defaultSi"]
+
+
+def test_a_name_that_the_bases_own_test_lacked_is_only_possible(tmp_path):
+    old = "package pool\n\nvar _ = generated\n"
+    files = {"task.md": "", "base/pool/a_test.go": old, "tests/pool/a_test.go": old + "var _ = added\n"}
+    assert gaps(audit(write(tmp_path, files))) == ["added"]
+
+
+@pytest.mark.parametrize(
+    ("narrowing", "applies"),
+    [
+        ("", True),
+        ('module = "net"\nowner = "retry"\nrule = "hidden-name"\ntask = "one"', True),
+        ('module = "other"', False),
+        ('owner = "other"', False),
+        ('rule = "hidden-path"', False),
+        ('task = "two"', False),
+    ],
+)
+def test_waivers_narrow(tmp_path, narrowing, applies):
+    found = audit(write(tmp_path / "one", PYTHON_TASK | {"specgap.toml": waiver(more=narrowing)}))
+    assert found["needs"][0]["status"] == ("waived" if applies else "gap")
+    assert rules(found) == ([] if applies else ["stale-waiver"])
+
+
+def test_a_shared_waiver_is_stale_only_if_no_task_below_needs_it(tmp_path):
+    write(tmp_path / "go", GO_TASK)
+    write(tmp_path / "python", PYTHON_TASK)
+    write(tmp_path, {"specgap.toml": waiver() + waiver("gone")})
+    go, python = specgap.check(tmp_path)["tasks"]
+    assert (python["status"], python["findings"]) == ("clean", [])
+    assert go["findings"] == [
+        {
+            "rule": "stale-waiver",
+            "severity": "warning",
+            "message": "The waiver of `gone` matches no gap",
+            "place": {"path": str(tmp_path / "specgap.toml"), "line": 6, "column": 1},
+        }
+    ]
+    assert rules(audit(tmp_path / "go")) == []
+
+
+def test_nothing_is_stale_while_a_file_is_unchecked(tmp_path):
+    write(tmp_path, PYTHON_TASK | {"specgap.toml": waiver(), "tests/test_net.py": "def test_a(:\n"})
+    assert rules(audit(tmp_path)) == ["unchecked-file"]
+
+
+def test_the_nearest_level_wins(tmp_path):
+    write(tmp_path, {"specgap.toml": '[rules]\nhidden-name = "error"\nhidden-literal = "error"'})
+    write(tmp_path / "a", PYTHON_TASK)
+    write(tmp_path / "b", PYTHON_TASK | {"specgap.toml": '[rules]\nhidden-name = "off"'})
+    a, b = specgap.check(tmp_path)["tasks"]
+    assert (a["needs"][0]["severity"], b["needs"]) == ("error", [])
