@@ -79,7 +79,7 @@ def test_all_that_git_writes(tmp_path):
 def test_positions_map_back_to_the_patch():
     change, _ = apply_patch(PATCH, Flat({"f.py": BASE}), STORED)
     assert change["f.py"].locate("f.py", Span(10, 1, 10, 4)) == Place(STORED, Span(7, 2, 7, 5))
-    assert change["f.py"].locate("f.py", Span(1, 1, 1, 4)).span.line == 1, (
+    assert change["f.py"].locate("f.py", Span(1, 1, 1, 4)).span.line == 2, (
         "an untouched line shows at the header"
     )
 

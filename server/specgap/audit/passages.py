@@ -28,8 +28,8 @@ class Passages:
         clues = [
             (3.0, symbol.name.rpartition("/")[2]),
             (2.0, symbol.value or ""),
-            (2.0, symbol.owner or ""),
-            (1.0, " ".join(test.rpartition("::")[2] for test in tests)),
+            (1.0, symbol.owner or ""),
+            (2.0, " ".join(test.rpartition("::")[2] for test in tests)),
             (0.5, symbol.home),
         ]
         scores: dict[int, float] = defaultdict(float)
