@@ -1,52 +1,36 @@
 """`specgap check`"""
 
 from collections.abc import Sequence
-from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from specgap.cli.common import (
-    CLEAN,
-    FAILED,
-    FOUND,
-    Jobs,
-    MinConfidence,
-    Paths,
-    Repos,
-    audit,
-    complain_of_errors,
-    show,
-    show_json,
-)
-from specgap.model import Report
+from specgap.cli import options
+from specgap.cli.common import CLEAN, FAILED, FOUND, audit, complain_of_errors, show, show_json
+from specgap.model import Confidence, Report
 from specgap.report import data, terminal
 
 
-class Format(StrEnum):
-    full = "full"
-    concise = "concise"
-    json = "json"
-
-
+@click.command()
+@options.paths
+@options.form("full", "concise", "json")
+@options.repos
+@options.jobs
+@options.min_confidence
 def check(
-    paths: Paths = None,
-    output: Annotated[Format, typer.Option("--format", help="How to report.")] = Format.full,
-    repos: Repos = None,
-    jobs: Jobs = None,
-    min_confidence: MinConfidence = "likely",
+    paths: tuple[Path, ...], form: str, repos: Path | None, jobs: int | None, min_confidence: Confidence
 ) -> None:
     """Audit tasks for gaps.
 
     Exits with 0 if there is nothing to mend, 1 on a warning or worse, and 2 if a task could not be audited.
     """
     reports = audit(paths, repos, min_confidence, jobs)
-    if output is Format.json:
+    if form == "json":
         show_json(data.document(reports))
         complain_of_errors(reports)
     else:
-        show(terminal.full(reports) if output is Format.full else terminal.concise(reports))
-    raise typer.Exit(_status(reports))
+        show(terminal.full(reports) if form == "full" else terminal.concise(reports))
+    raise SystemExit(_status(reports))
 
 
 def _status(reports: Sequence[Report]) -> int:

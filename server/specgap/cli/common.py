@@ -1,13 +1,11 @@
-"""The options, output and progress bar that the commands share."""
+"""The audit, output and progress bar that the commands share."""
 
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
 from rich.console import Console
 from rich.text import Text
 
@@ -19,32 +17,8 @@ PROGRESS_FROM = 5
 """Fewer tasks than this are done before a bar could be read."""
 
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-
-
-Paths = Annotated[
-    list[Path] | None,
-    typer.Argument(
-        help="Tasks, folders of tasks or data sets.  [default: .]", metavar="[PATH]...", show_default=False
-    ),
-]
-Repos = Annotated[
-    Path | None,
-    typer.Option(
-        help="A folder that holds repositories as owner/name. Tried before $SPECGAP_REPOS.", metavar="DIR"
-    ),
-]
-Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", min=1, help="Processes to use.  [default: by cores and tasks]")
-]
-MinConfidence = Annotated[Confidence, typer.Option(help="Leave out needs that are less sure than this.")]
-TextOrJson = Annotated[Format, typer.Option("--format", help="How to report.")]
-
-
 def audit(
-    paths: Sequence[Path] | None,
+    paths: Sequence[Path],
     repos: Path | None,
     min_confidence: Confidence = "likely",
     jobs: int | None = None,

@@ -1,26 +1,27 @@
 """`specgap explain`"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from specgap.cli.common import FAILED, Format, Repos, TextOrJson, audit, complain_of_errors, show, show_json
+from specgap.cli import options
+from specgap.cli.common import FAILED, audit, complain_of_errors, show, show_json
 from specgap.model import SpecgapError
 from specgap.report import terminal
 from specgap.report.data import VERSION, need_data
 from specgap.rules import RULES, Rule
 
 
-def explain(
-    name: Annotated[
-        str | None, typer.Argument(help="A rule, or a name that the tests need.", show_default=False)
-    ] = None,
-    path: Annotated[Path, typer.Argument(help="The task in which to look for the name.")] = Path(),
-    form: TextOrJson = Format.text,
-    repos: Repos = None,
-) -> None:
-    """Describe a rule, or say why a name is or is not a gap. With no argument, list the rules."""
+@click.command()
+@click.argument("name", required=False)
+@options.path
+@options.form("text", "json")
+@options.repos
+def explain(name: str | None, path: Path, form: str, repos: Path | None) -> None:
+    """Describe a rule, or say why a name is or is not a gap.
+
+    NAME is a rule, or a name that the tests of the task at PATH need. Without it, the rules are listed.
+    """
     if name is None or name in RULES:
         _rules([RULES[name]] if name else list(RULES.values()), form)
     elif "-" in name and "/" not in name:
@@ -31,8 +32,8 @@ def explain(
         _need(name, path, form, repos)
 
 
-def _rules(rules: list[Rule], form: Format) -> None:
-    if form is Format.json:
+def _rules(rules: list[Rule], form: str) -> None:
+    if form == "json":
         pages = [{"name": rule.name, "severity": rule.severity, "page": rule.page} for rule in rules]
         show_json({"version": VERSION, "rules": pages})
     else:
@@ -43,7 +44,7 @@ def _rules(rules: list[Rule], form: Format) -> None:
         )
 
 
-def _need(name: str, path: Path, form: Format, repos: Path | None) -> None:
+def _need(name: str, path: Path, form: str, repos: Path | None) -> None:
     from specgap.audit.waivers import names_of
 
     reports = audit([path], repos, "possible")
@@ -53,11 +54,11 @@ def _need(name: str, path: Path, form: Format, repos: Path | None) -> None:
         raise SpecgapError(
             f"`{name}` is neither a rule nor a need: no scored test uses it, or the base has it"
         )
-    if form is Format.json:
+    if form == "json":
         show_json(
             {"version": VERSION, "needs": [{"task": report.id, **need_data(need)} for report, need in found]}
         )
     else:
         show(line for report, need in found for line in terminal.explanation(report, need))
     if failed:
-        raise typer.Exit(FAILED)
+        raise SystemExit(FAILED)

@@ -1,41 +1,35 @@
 """`specgap fix`"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from specgap.cli.common import (
-    CLEAN,
-    FAILED,
-    FOUND,
-    Format,
-    Jobs,
-    MinConfidence,
-    Paths,
-    Repos,
-    TextOrJson,
-    audit,
-    complain,
-    complain_of_errors,
-    show,
-    show_json,
-)
-from specgap.model import Place, Report, SpecgapError
+from specgap.cli import options
+from specgap.cli.common import CLEAN, FAILED, FOUND, audit, complain, complain_of_errors, show, show_json
+from specgap.model import Confidence, Place, Report, SpecgapError
 from specgap.report.data import VERSION
 from specgap.report.messages import count
 
 
+@click.command()
+@options.paths
+@click.option("--diff", is_flag=True, help="Show the changes and write nothing.")
+@click.option(
+    "--output", type=options.PATH, metavar="FILE", help="Where to write a repaired copy of a data set."
+)
+@options.form("text", "json")
+@options.repos
+@options.jobs
+@options.min_confidence
 def fix(
-    paths: Paths = None,
-    diff: Annotated[bool, typer.Option("--diff", help="Show the changes and write nothing.")] = False,
-    output: Annotated[
-        Path | None, typer.Option(help="Where to write a repaired copy of a data set.", metavar="FILE")
-    ] = None,
-    form: TextOrJson = Format.text,
-    repos: Repos = None,
-    jobs: Jobs = None,
-    min_confidence: MinConfidence = "likely",
+    paths: tuple[Path, ...],
+    diff: bool,
+    output: Path | None,
+    form: str,
+    repos: Path | None,
+    jobs: int | None,
+    min_confidence: Confidence,
 ) -> None:
     """Write the missing interface lines into each task's addendum.
 
@@ -76,11 +70,11 @@ def fix(
         write_atomically(
             output, with_texts(reports[0].home, {n + 1: edit.new for n, edit in edits.items()}, output)
         )
-    if form is Format.json:
+    if form == "json":
         show_json({"version": VERSION, "written": not diff, "tasks": changes})
     else:
         show(_describe(changes, reports, diff))
-    raise typer.Exit(FAILED if failed else FOUND if diff and changes else CLEAN)
+    raise SystemExit(FAILED if failed else FOUND if diff and changes else CLEAN)
 
 
 def _check_destination(reports: list[Report], output: Path | None) -> None:

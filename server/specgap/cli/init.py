@@ -1,42 +1,38 @@
 """`specgap init`"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from specgap.cli.common import Format, Repos, TextOrJson, show, show_json
+from specgap.cli import options
+from specgap.cli.common import show, show_json
 from specgap.model import Place
 from specgap.report.data import VERSION
 
 
+@click.command()
+@click.argument("folder", type=options.PATH, default=Path())
+@click.option("--base", metavar="REV", help="The revision that the solver starts from.  [default: HEAD]")
+@click.option("--commit", metavar="REV", help="A commit with the tests and solution. Its parent is the base.")
+@click.option(
+    "--repo", help="A path or owner/name.  [default: the checkout that holds FOLDER, else this one]"
+)
+@options.form("text", "json")
+@options.repos
 def init(
-    folder: Annotated[Path, typer.Argument(help="Where the task's own files go.")] = Path(),
-    base: Annotated[
-        str | None,
-        typer.Option(help="The revision that the solver starts from.  [default: HEAD]", metavar="REV"),
-    ] = None,
-    commit: Annotated[
-        str | None,
-        typer.Option(help="A commit with the tests and solution. Its parent is the base.", metavar="REV"),
-    ] = None,
-    repo: Annotated[
-        str | None,
-        typer.Option(
-            help="A path or owner/name.  [default: the checkout that holds the folder, else this one]"
-        ),
-    ] = None,
-    form: TextOrJson = Format.text,
-    repos: Repos = None,
+    folder: Path, base: str | None, commit: str | None, repo: str | None, form: str, repos: Path | None
 ) -> None:
-    """Make a task of the changes in a checkout, or of a commit. No file is overwritten."""
+    """Make a task of a checkout's changes, or of a commit.
+
+    The task's own files go in FOLDER, by default this one. No file is overwritten.
+    """
     from specgap.repair.edit import write_atomically
     from specgap.tasks.scaffold import scaffold
 
     files = scaffold(folder, repo, base, commit, repos)
     for path, text in files.items():
         write_atomically(path, text.encode())
-    if form is Format.json:
+    if form == "json":
         show_json({"version": VERSION, "created": [str(path) for path in files]})
     else:
         where = "" if folder == Path() else f" {folder}"

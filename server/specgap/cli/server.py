@@ -1,17 +1,18 @@
 """`specgap server`"""
 
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from specgap.cli.common import MinConfidence, Repos
+from specgap.cli import options
+from specgap.model import Confidence
 
 
-def server(
-    repos: Repos = None,
-    min_confidence: MinConfidence = "likely",
-    stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Clients pass this by habit.")] = True,
-) -> None:
+@click.command()
+@options.repos
+@options.min_confidence
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Clients pass this by habit.")
+def server(repos: Path | None, min_confidence: Confidence) -> None:
     """Run the language server on standard input and output."""
     from specgap.lsp.server import serve
 

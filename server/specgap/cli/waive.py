@@ -1,37 +1,40 @@
 """`specgap waive`"""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from specgap.cli.common import (
-    FAILED,
-    Format,
-    MinConfidence,
-    Repos,
-    TextOrJson,
-    audit,
-    complain_of_errors,
-    show,
-    show_json,
-)
-from specgap.model import Need, Place, Report, SpecgapError
+from specgap.cli import options
+from specgap.cli.common import FAILED, audit, complain_of_errors, show, show_json
+from specgap.model import Confidence, Need, Place, Report, SpecgapError
 from specgap.report.data import VERSION
 
 
+@click.command()
+@click.argument("name")
+@options.path
+@click.option("--reason", required=True, help="Why a solver can do without being told.")
+@click.option("--task", metavar="ID", help="The task, if several have this gap.")
+@click.option("--module", help="Only the gap in this module.")
+@click.option("--owner", help="Only the gap of this type or callable.")
+@options.form("text", "json")
+@options.repos
+@options.min_confidence
 def waive(
-    name: Annotated[str, typer.Argument(help="The gap's name, such as valueSSE or Pool.Reset.")],
-    reason: Annotated[str, typer.Option(help="Why a solver can do without being told.")],
-    path: Annotated[Path, typer.Argument(help="The task, folder of tasks or data set.")] = Path(),
-    task: Annotated[str | None, typer.Option(help="The task's id, if several have this gap.")] = None,
-    module: Annotated[str | None, typer.Option(help="Only the gap in this module.")] = None,
-    owner: Annotated[str | None, typer.Option(help="Only the gap of this type or callable.")] = None,
-    form: TextOrJson = Format.text,
-    repos: Repos = None,
-    min_confidence: MinConfidence = "likely",
+    name: str,
+    path: Path,
+    reason: str,
+    task: str | None,
+    module: str | None,
+    owner: str | None,
+    form: str,
+    repos: Path | None,
+    min_confidence: Confidence,
 ) -> None:
-    """Accept a gap, with a reason, in specgap.toml."""
+    """Accept a gap, with a reason, in specgap.toml.
+
+    NAME is the gap's, such as valueSSE or Pool.Reset. PATH is a task, a folder of tasks or a data set.
+    """
     from specgap.audit.waivers import covers
     from specgap.model import Waiver
     from specgap.repair import waiver as repair
@@ -48,14 +51,14 @@ def waive(
         if (needs := [need for need in report.needs if covers(wanted, report.id, need.symbol, need.rule)])
     ]
     if not matches and complain_of_errors(reports):
-        raise typer.Exit(FAILED)
+        raise SystemExit(FAILED)
     report, needs = _only_task(name, matches, reports)
     gaps = [need for need in needs if need.status == "gap"]
     if gaps:
         edit = repair.waive(report, gaps, reason, Files().text(report.manifest) or "")
         save(report.manifest, edit.old, edit.new)
     labels = [gap.symbol.label for gap in gaps]
-    if form is Format.json:
+    if form == "json":
         show_json({"version": VERSION, "id": report.id, "path": str(report.manifest), "waived": labels})
     else:
         show(

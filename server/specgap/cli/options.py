@@ -1,0 +1,40 @@
+"""The arguments and options that several commands take."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from specgap.model import CONFIDENCES
+
+PATH = click.Path(path_type=Path)
+
+paths = click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+path = click.argument("path", type=PATH, default=Path())
+repos = click.option(
+    "--repos",
+    type=PATH,
+    metavar="DIR",
+    help="A folder that holds repositories as owner/name. Tried before $SPECGAP_REPOS.",
+)
+jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="How many processes to use."
+)
+min_confidence = click.option(
+    "--min-confidence",
+    type=click.Choice(CONFIDENCES),
+    default="likely",
+    show_default=True,
+    help="Leave out needs that are less sure than this.",
+)
+
+
+def form(*choices: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help="How to report.",
+    )
