@@ -1,7 +1,5 @@
 """Which tests use a name, and which stop compiling without it."""
 
-from collections import defaultdict
-
 from specgap.languages.go.inference import Inference
 from specgap.languages.go.packages import Package, Source
 from specgap.languages.go.paths import is_source
@@ -33,7 +31,6 @@ class Radius:
         }
         self.tests = tuple(self._tests.values())
         self._blocked = frozenset(self.tests)
-        self._uses: dict[str, list[tuple[Source, Use]]] | None = None
         self._callers: dict[Place, set[Place]] = {}
         self._users: dict[Place, frozenset[Test]] = {}
 
@@ -66,22 +63,14 @@ class Radius:
         return self._callers[place]
 
     def _mentions(self, path: str | None, name: str, owner: str | None) -> set[Place]:
+        """The declarations that use the one with this name and owner, in the file `path` if it is given."""
         places = set()
-        for source, use in self._uses_by_name().get(name, []):
-            declared = self._inference.resolve(source, use.term).declared
-            if declared and declared.declaration.owner == owner and path in (None, declared.source.path):
-                places |= {(source.path, within) for within in use.within}
+        for source in self._packages.mentioning(self._files, {name}):
+            for use in source.uses_by_name.get(name, ()):
+                declared = self._inference.resolve(source, use.term).declared
+                if declared and declared.declaration.owner == owner and path in (None, declared.source.path):
+                    places |= {(source.path, within) for within in use.within}
         return places
-
-    def _uses_by_name(self) -> dict[str, list[tuple[Source, Use]]]:
-        if self._uses is None:
-            self._uses = defaultdict(list)
-            for file in self._files:
-                if (source := self._packages.with_uses(file.path)) and source.uses:
-                    for use in source.uses.uses:
-                        if use.role not in ("import", "key", "method"):
-                            self._uses[use.name].append((source, use))
-        return self._uses
 
 
 def _users_of_import(source: Source, imported: Use) -> set[str]:

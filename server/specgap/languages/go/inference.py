@@ -27,12 +27,13 @@ from specgap.languages.go.packages import Declared, Source
 from specgap.languages.go.stdlib import is_exported
 from specgap.languages.protocol import CannotTell, Found
 
-MAX_DEPTH = 60
+MAX_DEPTH = 50
 NO_BINDINGS: Bindings = {}
 
 # Standard functions that return the type of their first argument.
 _PASS_THROUGH = frozenset(
-    {"cmp.Or", "maps.Clone", "slices.Clone", "slices.Compact", "slices.Concat", "slices.Delete"}
+    {"cmp.Or", "maps.Clone", "sync.OnceValue", "sync.OnceValues"}
+    | {f"slices.{name}" for name in ("Clone", "Compact", "Concat", "Delete", "DeleteFunc")}
 )
 
 
@@ -40,6 +41,7 @@ class Inference:
     def __init__(self) -> None:
         self._resolved: dict[tuple[Source, t.TermId], Resolved] = {}
         self._members: dict[int, dict[str, t.Declaration]] = {}
+        self._instantiating: set[tuple[Source, t.TermId]] = set()
         self._depth = 0
 
     def resolve(self, source: Source, term: t.TermId) -> Resolved:
@@ -64,10 +66,12 @@ class Inference:
     def evaluate(self, source: Source, term: t.TermId, bindings: Bindings = NO_BINDINGS) -> Meaning:
         if not bindings:
             return self.resolve(source, term).meaning
-        if self._depth > MAX_DEPTH:
+        if self._depth > MAX_DEPTH or (source, term) in self._instantiating:
             return None
         self._depth += 1
+        self._instantiating.add((source, term))
         meaning = self._work_out(source, term, bindings).meaning
+        self._instantiating.remove((source, term))
         self._depth -= 1
         return meaning
 
@@ -93,15 +97,18 @@ class Inference:
             self._members[id(record)] = {member.name: member for member in record.members}
         return self._members[id(record)]
 
-    def look_up(self, lookup: Lookup) -> Resolved:
+    def look_up(self, viewer: Source, lookup: Lookup) -> Resolved:
         """Gives a package-level name its meaning."""
         if isinstance(lookup, Resolved):
             return lookup
         first = lookup[0]
         if all(own.kind == "type" and not own.is_alias for _, own in lookup):
             return Resolved(Found(first.symbol()), TypeName(Named(lookup)), first)
-        # Declarations under different build tags may disagree about the type.
-        is_settled = all(own.signature == first.declaration.signature for _, own in lookup)
+        # Declarations under different build tags may differ in type. A file with no tags must suit them all.
+        is_conditional = viewer.facts.constraint or viewer.is_for_other_platform
+        is_settled = not is_conditional or all(
+            own.signature == first.declaration.signature for _, own in lookup
+        )
         return Resolved(Found(first.symbol()), self._meaning_of(first) if is_settled else None, first)
 
     def _meaning_of(self, declared: Declared, is_local: bool = False) -> Meaning:
@@ -120,7 +127,7 @@ class Inference:
         meaning: Meaning = None
         match term:
             case t.Name(name):
-                return self.look_up(find_name(source, name))
+                return self.look_up(source, find_name(source, name))
             case t.Select(operand, name):
                 return self._select(source, self.evaluate(source, operand, bindings), name)
             case t.Collection() | t.Function() | t.Record():
@@ -138,7 +145,7 @@ class Inference:
 
     def _select(self, source: Source, operand: Meaning, name: str) -> Resolved:
         if isinstance(operand, Imported):
-            return self.look_up(find_qualified(source, operand.package, name))
+            return self.look_up(source, find_qualified(source, operand.package, name))
         held = operand.type if isinstance(operand, TypeName) else operand
         if isinstance(held, Foreign):
             if held.name == "sync/atomic.Pointer" and held.arguments and name in ("Load", "Swap"):

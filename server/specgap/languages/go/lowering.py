@@ -30,7 +30,7 @@ from specgap.languages.go.terms import (
 )
 from specgap.languages.syntax import Parsed
 
-MAX_NESTING = 80
+MAX_NESTING = 120
 
 # These grow at the left, to any length, so they are walked in a loop.
 _CHAINS = {

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from specgap.languages.go.gopath import infer_root
 from specgap.languages.go.paths import ancestors, below
+from specgap.languages.go.stdlib import STANDARD_ROOTS
 from specgap.trees.tree import Tree, decode, join
 
 
@@ -32,7 +33,21 @@ class Modules:
         module_path = next((prefix for prefix in ancestors(import_path) if prefix in sources), None)
         if module_path is None or (folder := sources[module_path]) is None:
             return None
-        return join(folder, below(module_path, import_path)).rstrip("/")
+        rest = below(module_path, import_path)
+        # `module/v2/pool` is either a new folder or the same module after a new major version.
+        major = re.match(r"v(?:[2-9]|[1-9]\d+)(?=/|$)", rest)
+        if major and major[0] not in self._tree.listing(folder).folders:
+            return None
+        return join(folder, rest).rstrip("/")
+
+    def is_dependency(self, importer: str, import_path: str) -> bool:
+        """Whether an import that is not first-party will stay so, whatever a solution does to go.mod."""
+        module = self._around(importer)
+        if "." not in import_path.partition("/")[0]:
+            return bool(module.sources) or import_path.partition("/")[0] in STANDARD_ROOTS
+        if module.path is None:
+            return bool(module.sources)
+        return any(module.sources.get(prefix, "") is None for prefix in ancestors(import_path))
 
     def import_path(self, folder: str) -> str | None:
         """The package's import path, if a go.mod gives it."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from specgap.languages.go.meanings import (
     FOREIGN,
+    UNRESOLVED,
     Basic,
     Builtin,
     Foreign,
@@ -43,6 +44,9 @@ def find_name(source: Source, name: str) -> Lookup:
 
 def find_qualified(source: Source, package: Package | str, name: str) -> Lookup:
     if isinstance(package, str):
+        # The fields of a C struct are visible whatever their case, unlike a dependency's.
+        if package == "C" or not source.package.has_dependency(package):
+            return UNRESOLVED
         return FOREIGN._replace(meaning=Foreign(f"{package}.{name}"))
     return _search(list(package.layers(source)), name) or _missing(source, package, name)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,9 +14,9 @@ from specgap.languages.go.declarations import DECLARATIONS, FileFacts
 from specgap.languages.go.modules import Modules
 from specgap.languages.go.paths import is_source, is_test, likely_names
 from specgap.languages.go.terms import Declaration, Name, Record, Term
-from specgap.languages.go.uses import USES, FileUses
+from specgap.languages.go.uses import USES, FileUses, Use
 from specgap.model import Kind, Symbol
-from specgap.trees.tree import Tree, join, parent
+from specgap.trees.tree import Tree, decode, join, parent
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,24 @@ class Source:
     @cached_property
     def is_for_other_platform(self) -> bool:
         return is_for_other_platform(self.path, self.facts.constraint)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """A cheap way to rule a file out before its function bodies are read."""
+        return frozenset(re.findall(r"\w+", decode(self.package.packages.tree.read(self.path) or b"")))
+
+    @cached_property
+    def local_members(self) -> frozenset[str]:
+        return frozenset(own.name for own in _members_in(self))
+
+    @cached_property
+    def uses_by_name(self) -> dict[str, list[Use]]:
+        """The uses whose term is the name or selection itself."""
+        by_name = defaultdict(list)
+        for use in self.uses.uses if self.uses else ():
+            if use.role not in ("import", "key", "method"):
+                by_name[use.name].append(use)
+        return dict(by_name)
 
     @cached_property
     def imports(self) -> Imports:
@@ -119,12 +138,12 @@ class Layer:
         """Every method and field by name, whatever its owner."""
         members = defaultdict(list)
         for source in self.sources:
-            for own in members_in(source):
+            for own in _members_in(source):
                 members[own.name].append(Declared(source, own))
         return dict(members)
 
 
-def members_in(source: Source) -> Iterator[Declaration]:
+def _members_in(source: Source) -> Iterator[Declaration]:
     yield from (own for own in source.facts.declarations if own.owner)
     yield from (own for term in source.terms if isinstance(term, Record) for own in term.members)
 
@@ -162,6 +181,13 @@ class Package:
     @cached_property
     def import_path(self) -> str | None:
         return self.packages.modules.import_path(self.folder)
+
+    @cached_property
+    def uses_c(self) -> bool:
+        return any(spec.path == "C" for source in self.code.sources for spec in source.facts.imports)
+
+    def has_dependency(self, import_path: str) -> bool:
+        return self.packages.modules.is_dependency(self.folder, import_path)
 
     def layers(self, viewer: Source) -> Iterator[Layer]:
         """What a file that is in this package, or imports it, can see of it."""
@@ -206,6 +232,10 @@ class Packages:
     def imported(self, importer: str, import_path: str) -> Package | str:
         folder = self.modules.locate(importer, import_path)
         return import_path if folder is None or "vendor" in folder.split("/") else self.at(folder)
+
+    def mentioning(self, files: Iterable[Source], words: set[str]) -> Iterator[Source]:
+        """Those of the files that hold one of the words, with their function bodies read."""
+        return filter(None, (self.with_uses(file.path) for file in files if not words.isdisjoint(file.words)))
 
     def with_uses(self, path: str) -> Source | None:
         """A test-side file with its function bodies read. None if no build includes it."""

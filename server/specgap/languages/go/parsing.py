@@ -23,7 +23,7 @@ GRAMMAR = tree_sitter.Language(tree_sitter_go.language())
 # The grammar takes only a type after `new(`. Go 1.26 takes a value too, which parses under another name.
 NEW_IN_DISGUISE = "n_w"
 _NEW_OF_VALUE = re.compile(
-    r"(?<![\w.])(?<!func )new(?=\((?![*\s]*(?:\[|(?:map|chan|struct|func|interface)\b)))"
+    r"(?<![\w.])(?<!func )(?<!\) )new(?=\((?![*\s]*(?:\[|(?:map|chan|struct|func|interface)\b)))"
 )
 
 _TOP_LEVEL = frozenset(
@@ -41,7 +41,7 @@ _TOP_LEVEL = frozenset(
 # The grammar wants a semicolon before the bracket of `const ( a = 1 )`. Go does not.
 _GROUPS = frozenset({"const_declaration", "var_spec_list", "type_declaration", "import_spec_list"})
 _LANDMARK = re.compile(
-    r"""//[^\n]* | /\*.*?\*/ | `[^`]*` | "(?:\\[^\n]|[^"\\\n])*"? | '(?:\\[^\n]|[^'\\\n])*'?
+    r"""//[^\n]* | /\*.*?\*/ | (?P<raw>`[^`]*`) | "(?:\\[^\n]|[^"\\\n])*"? | '(?:\\[^\n]|[^'\\\n])*'?
     | (?P<unclosed>(?:`|/\*).*)
     | (?P<start>^(?:package|import|func|type|var|const)\b)
     | (?P<end>^[})][ \t]*\n)""",
@@ -64,14 +64,15 @@ def parse(data: bytes) -> Salvaged:
     if _first_error(parsed) is None:
         return Salvaged(parsed)
 
+    text = _NEW_OF_VALUE.sub(NEW_IN_DISGUISE, text)
+    cuts, trusted_until = _survey(text)
     kept, damaged, error, lines = [], [], None, 0
-    pieces, has_unclosed_quote = _cut(_NEW_OF_VALUE.sub(NEW_IN_DISGUISE, text))
-    for piece in pieces:
+    for start, end in pairwise(cuts):
+        piece = text[start:end]
         span = _first_error(Parsed(GRAMMAR, piece.encode()))
         if span and not error:
             error = span._replace(line=span.line + lines, end_line=span.end_line + lines)
-        # After an unclosed quote, strings read as code and code as strings.
-        is_damaged = span or (error and has_unclosed_quote)
+        is_damaged = span or end > trusted_until
         if is_damaged:
             damaged.append(piece)
         kept.append("\n" * piece.count("\n") if is_damaged else piece)
@@ -95,16 +96,23 @@ def specs(declaration: Node) -> Iterator[Node]:
         yield from parts(child) if child.type.endswith("_spec_list") else [child]
 
 
-def _cut(text: str) -> tuple[list[str], bool]:
-    cuts, has_unclosed_quote = {0, len(text)}, False
+def _survey(text: str) -> tuple[list[int], int]:
+    """Where to cut the text, and how far it can be trusted.
+
+    With one backquote too few, strings read as code and code as strings, from any long raw string on.
+    """
+    cuts, first_long_string, trusted_until = {0, len(text)}, len(text), len(text)
     for landmark in _LANDMARK.finditer(text):
-        if landmark.lastgroup == "start":
-            cuts.add(landmark.start())
-        elif landmark.lastgroup == "end":
-            cuts.add(landmark.end())
-        elif landmark.lastgroup == "unclosed":
-            has_unclosed_quote = True
-    return [text[start:end] for start, end in pairwise(sorted(cuts))], has_unclosed_quote
+        match landmark.lastgroup:
+            case "start":
+                cuts.add(landmark.start())
+            case "end":
+                cuts.add(landmark.end())
+            case "raw" if "\n" in landmark[0]:
+                first_long_string = min(first_long_string, landmark.start())
+            case "unclosed":
+                trusted_until = min(landmark.start(), first_long_string)
+    return sorted(cuts), trusted_until
 
 
 def _first_error(parsed: Parsed) -> Span | None:

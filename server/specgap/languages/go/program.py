@@ -1,6 +1,5 @@
 """Go's view of one tree: the answer for each use, and what a solution adds to it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from specgap.languages.go.inference import Inference
 from specgap.languages.go.meanings import Foreign, Shape, TypeName, Unwritten
 from specgap.languages.go.members import MemberSearch
 from specgap.languages.go.names import damage_among, find_name
-from specgap.languages.go.packages import Declared, Package, Packages, Source, members_in
+from specgap.languages.go.packages import Package, Packages, Source
 from specgap.languages.go.terms import Collection, Name, Select
 from specgap.languages.go.uses import Use
 from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Missing, Test
@@ -25,7 +24,6 @@ class GoProgram:
         self._inference = Inference()
         self._fakes = Fakes(self._inference)
         self._radii: dict[tuple[Package, bool, bool], Radius] = {}
-        self._local_members: dict[Source, frozenset[str]] = {}
 
     def references(self, path: str) -> Sequence[Use]:
         source = self._packages.with_uses(path)
@@ -82,12 +80,14 @@ class GoProgram:
         declared = code.find(root)
         if not declared:
             return not code.damaged_by(root)
-        viewer, held = declared[0].source, self._inference.look_up(declared).meaning
+        viewer = declared[0].source
+        held = self._inference.look_up(viewer, declared).meaning
         if path or not isinstance(held, TypeName):  # The owner is a struct or an interface with no name.
             return all(own.owner != symbol.owner for _, own in code.members.get(symbol.name, []))
-        return isinstance(
-            MemberSearch(self._inference, viewer, symbol.name).selected(held.type).answer, Missing
-        )
+        answer, meaning, _ = MemberSearch(self._inference, viewer, symbol.name).selected(held.type)
+        # A new method may override one of an embedded dependency. A new field hardly ever hides one.
+        is_behind_dependency = answer == CannotTell() and isinstance(meaning, Foreign)
+        return isinstance(answer, Missing) or (is_behind_dependency and symbol.kind == "field")
 
     def _radius(self, source: Source) -> Radius:
         key = source.package, source.is_test, source.is_for_other_platform
@@ -103,27 +103,24 @@ class GoProgram:
             return self._key(source, use)
         if use.role == "method":
             return self._fakes.resolve(source, self._inference.type(source, use.term), use.name)
-        answer = self._inference.resolve(source, use.term).answer
+        answer, meaning, _ = self._inference.resolve(source, use.term)
         if isinstance(answer, Missing) and use.role == "qualifier":
             return self._qualifier(source, answer)
         if answer == CannotTell() and isinstance(term, Select):
-            return self._member_of_unknown(source, use.name)
+            return self._member_of_unknown(source, use, is_new=isinstance(meaning, Unwritten))
         return answer
 
     def _import(self, source: Source, import_path: str) -> Answer:
         package = self._packages.imported(source.package.folder, import_path)
         if isinstance(package, str):
-            return Found()
+            return Found() if source.package.has_dependency(package) else CannotTell()
         symbol = package.symbol(package.folder or ".", "module")
         if package.code.sources:
             return Found(symbol)
         if package is source.package and package.internal_tests.sources:
             return CannotTell()
-        # An import that nothing uses is half-typed. A `/v2` may be a dependency that go.mod is yet to list.
-        is_doubtful = import_path in _unclaimed(source) or re.fullmatch(
-            r"v\d+", package.folder.partition("/")[0]
-        )
-        return Missing(symbol, "possible" if is_doubtful else "certain")
+        # An import that nothing uses may be half-typed.
+        return Missing(symbol, "possible" if import_path in _unclaimed(source) else "certain")
 
     def _qualifier(self, source: Source, missing: Missing) -> Answer:
         """The undeclared `x` of `x.Y` may be a package rather than a variable."""
@@ -138,7 +135,9 @@ class GoProgram:
     def _key(self, source: Source, use: Use) -> Answer:
         """The `k` of `T{k: v}` is a field if T is a struct, and otherwise an expression."""
         held = self._inference.type(source, use.term)
-        as_value = Found() if use.is_local else self._inference.look_up(find_name(source, use.name)).answer
+        as_value = (
+            Found() if use.is_local else self._inference.look_up(source, find_name(source, use.name)).answer
+        )
         match self._inference.underlying(held)[0]:
             case Shape(term=Collection()):
                 return as_value
@@ -148,21 +147,18 @@ class GoProgram:
                 return CannotTell()
         return MemberSearch(self._inference, source, use.name).keyed(held).answer
 
-    def _member_of_unknown(self, source: Source, name: str) -> Answer:
+    def _member_of_unknown(self, source: Source, use: Use, is_new: bool) -> Answer:
         """An unexported member can only be the package's own, whatever it is selected from."""
-        if stdlib.is_exported(name) or source.is_external:
+        name, package = use.name, source.package
+        if stdlib.is_exported(name) or source.is_external or package.uses_c or name in source.local_members:
             return CannotTell()
-        layers = list(source.package.layers(source))
-        if source not in self._local_members:
-            self._local_members[source] = frozenset(own.name for own in members_in(source))
-        if name in self._local_members[source]:
-            return CannotTell()
+        layers = list(package.layers(source))
         if damaged := damage_among(layers, name):
             return damaged.answer
-        candidates: list[Declared] = [each for layer in layers for each in layer.members.get(name, [])]
-        if len(candidates) == 1:
-            return Found(candidates[0].symbol())
-        return CannotTell() if candidates else Missing(source.package.symbol(name, "name"))
+        candidates = [each for layer in layers for each in layer.members.get(name, [])[:2]]
+        if not candidates:
+            return Missing(package.symbol(name, "method" if use.role == "call" else "field"))
+        return Found(candidates[0].symbol()) if len(candidates) == 1 and not is_new else CannotTell()
 
 
 def _unclaimed(source: Source) -> list[str]:

@@ -22,6 +22,12 @@ PACKAGE_NAMES = _names(
     "unsafe url utf8 x509 xml"
 )
 
+STANDARD_ROOTS = _names(
+    "archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar "
+    "flag fmt go hash html image index io iter log maps math mime net os path plugin reflect regexp runtime "
+    "slices sort strconv strings structs sync syscall testing text time unicode unique unsafe weak"
+)
+
 MAP_TYPES = _names("net/http.Header net/textproto.MIMEHeader net/url.Values")
 
 # The types that are embedded most often, with all their methods. None has an exported field. A type that
