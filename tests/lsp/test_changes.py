@@ -119,6 +119,13 @@ async def test_pull(editor, tmp_path):
     assert not client.diagnostics, "nothing is pushed to a client that pulls"
 
 
+async def test_neovim_is_pushed_to(editor, tmp_path):
+    write(tmp_path, PYTHON_TASK)
+    result = await editor.start(tmp_path, capabilities=PULL, client_info=types.ClientInfo("Neovim"))
+    assert result.capabilities.diagnostic_provider is None
+    await editor.sees(tmp_path / "task.md", 1)
+
+
 async def test_the_first_scan_shows_progress(editor, tmp_path):
     for name in "abc":
         write(tmp_path / name, PYTHON_TASK)

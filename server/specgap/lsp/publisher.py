@@ -18,7 +18,8 @@ class Publisher:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
         client = server.client_capabilities
-        self._pulls = bool(client.text_document and client.text_document.diagnostic)
+        can_pull = client.text_document and client.text_document.diagnostic
+        self._pulls = bool(can_pull and server.server_capabilities.diagnostic_provider)
         self._refreshes = bool(
             client.workspace and client.workspace.diagnostics and client.workspace.diagnostics.refresh_support
         )

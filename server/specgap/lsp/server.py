@@ -65,6 +65,14 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
         ls.repos = Path(options["repos"]).expanduser()
     if ls.workspace.root_uri and not ls.workspace.folders:
         ls.workspace.add_folder(types.WorkspaceFolder(ls.workspace.root_uri, "root"))
+    # Neovim does not pull an open file again when asked to refresh, so a fix in the text would leave the
+    # warning in the test. It is not offered pulling, and gets pushed diagnostics.
+    if not (params.client_info and params.client_info.name == "Neovim"):
+        pulling = types.DiagnosticOptions(
+            identifier=SOURCE, inter_file_dependencies=True, workspace_diagnostics=True
+        )
+        ls.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, pulling)(pull_file)
+        ls.feature(types.WORKSPACE_DIAGNOSTIC)(pull_workspace)
 
 
 @server.feature(types.INITIALIZED)
@@ -104,10 +112,6 @@ def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
         ls.session.closed(path)
 
 
-@server.feature(
-    types.TEXT_DOCUMENT_DIAGNOSTIC,
-    types.DiagnosticOptions(identifier=SOURCE, inter_file_dependencies=True, workspace_diagnostics=True),
-)
 async def pull_file(
     ls: Server, params: types.DocumentDiagnosticParams
 ) -> types.RelatedFullDocumentDiagnosticReport:
@@ -116,7 +120,6 @@ async def pull_file(
     return types.RelatedFullDocumentDiagnosticReport(items=ls.session.publisher.of(path) if path else [])
 
 
-@server.feature(types.WORKSPACE_DIAGNOSTIC)
 async def pull_workspace(
     ls: Server, params: types.WorkspaceDiagnosticParams
 ) -> types.WorkspaceDiagnosticReport:

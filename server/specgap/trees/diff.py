@@ -12,6 +12,7 @@ from specgap.model import Place, SpecgapError
 
 HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 AFTER_HUNK = ("@@ ", "diff ", "Index: ")
+HEADERS = ("diff --git ", "new file mode ", "deleted file mode ", "--- a/", "+++ b/")
 MAIL_SIGNATURE = "-- "
 
 Locator = Callable[[int], Place]
@@ -31,6 +32,7 @@ class FileDiff:
 
 def parse_diff(text: str, where: Locator) -> list[FileDiff]:
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
+    lines = [line.rstrip() if line.startswith(HEADERS) else line for line in lines]
     _recount(lines, where)
     try:
         patch = PatchSet(f"{line}\n" for line in lines)
@@ -57,6 +59,7 @@ def _file_diff(file: PatchedFile, where: Locator) -> FileDiff:
 
 
 def _unquote(path: str) -> str | None:
+    path = path.rstrip()
     if path.startswith('"'):
         path = codecs.escape_decode(path.strip('"').encode())[0].decode(errors="surrogateescape")
     return None if path == "/dev/null" else path
@@ -87,7 +90,9 @@ def _declared_end(lines: list[str], at: int, old: int, new: int) -> int | None:
         old -= mark in " -"
         new -= mark in " +"
         at += 1
-    following = next((n for n in range(at, len(lines)) if lines[n][:1] not in ("", "\\")), len(lines))
+    following = next(
+        (n for n in range(at, len(lines)) if lines[n].strip() and lines[n][0] != "\\"), len(lines)
+    )
     is_over = _ends_hunk(lines, following) or lines[following][0] not in " +-"
     return at if old == new == 0 and is_over else None
 
@@ -98,7 +103,7 @@ def _apparent_end(lines: list[str], start: int, where: Locator) -> int:
         if lines[end][:1] not in " +-\\":
             raise SpecgapError("a line in a hunk must start with `+`, `-` or a space", where(end + 1))
         end += 1
-    while end > start and not lines[end - 1]:
+    while end > start and not lines[end - 1].strip():
         end -= 1
     return end
 

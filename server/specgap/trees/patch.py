@@ -110,7 +110,7 @@ def _apply(diff: FileDiff, old: list[Line], where: Locator) -> list[Line]:
         expected = hunk.source_start - (hunk.source_length > 0)
         fit = _fit(body, keys, expected + drift, done)
         if fit is None:
-            cause = f"the patch does not apply: `{diff.old}` has no lines like those of the hunk"
+            cause = f"the patch does not apply: `{diff.old or diff.new}` has no lines like those of the hunk"
             raise SpecgapError(
                 f"{cause} for line {hunk.source_start}", where((body[0].diff_line_no or 2) - 1)
             )
