@@ -31,15 +31,15 @@ class Fakes:
             return Found()
         package = source.package
         words = {fake.name, *self._makers_in(package).get(fake.name, ())}
-        asked_for: Answer = CannotTell()
-        for user in package.packages.mentioning(package.test_files, words):
-            for role in self._roles_in(user).get((fake.source.path, fake.name), []):
-                answer = self._demand(source, role, method)
-                if answer == Found():
-                    return answer
-                if isinstance(answer, Found) and not isinstance(asked_for, Found):
-                    asked_for = answer
-        return asked_for
+        answers = [
+            self._demand(source, role, method)
+            for user in package.packages.mentioning(package.test_files, words)
+            for role in self._roles_in(user).get((fake.source.path, fake.name), [])
+        ]
+        # An interface that is yet to be written is often cut from a type that exists, and takes its names.
+        if Found() in answers or (not answers and source.has_member_nearby(method)):
+            return Found()
+        return next((answer for answer in answers if isinstance(answer, Found)), CannotTell())
 
     def _demand(self, source: Source, role: Meaning, method: str) -> Answer:
         """A dependency's interface is taken to ask for every method, unless its methods are known."""

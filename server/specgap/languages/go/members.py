@@ -56,7 +56,8 @@ class MemberSearch:
                 if found := self._visit(each, embedded):
                     return found
             level = embedded
-        if self.is_holder_new and self._may_be_promoted():
+        # A type that is yet to be written could get the member by embedding one that exists.
+        if self.is_holder_new and self.viewer.has_member_nearby(self.name):
             return self.doubt or UNRESOLVED
         return self._absent()
 
@@ -122,12 +123,6 @@ class MemberSearch:
         if stdlib.is_exported(self.name):
             self.doubt = self.doubt or Resolved(CannotTell(), Foreign())
         return None
-
-    def _may_be_promoted(self) -> bool:
-        """Whether a type that is yet to be written could get the member by embedding one that exists."""
-        imports = self.viewer.imports
-        nearby = [self.viewer.package, *imports.named.values(), *imports.dotted]
-        return any(self.name in each.code.members for each in nearby if isinstance(each, Package))
 
     def _can_see(self, package: Package) -> bool:
         return stdlib.is_exported(self.name) or package is self.viewer.package

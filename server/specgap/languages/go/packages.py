@@ -73,6 +73,11 @@ class Source:
     def imports(self) -> Imports:
         return Imports(self)
 
+    def has_member_nearby(self, name: str) -> bool:
+        """Whether any type of this package, or of one that the file imports, has a member of that name."""
+        nearby = [self.package, *self.imports.named.values(), *self.imports.dotted]
+        return any(name in each.code.members for each in nearby if isinstance(each, Package))
+
 
 class Declared(NamedTuple):
     source: Source

@@ -126,11 +126,9 @@ class GoProgram:
         """The undeclared `x` of `x.Y` may be a package rather than a variable."""
         if _unclaimed(source):
             return CannotTell()
-        return (
-            replace(missing, confidence="possible")
-            if missing.symbol.name in stdlib.PACKAGE_NAMES
-            else missing
-        )
+        if missing.symbol.name in stdlib.PACKAGE_NAMES:
+            return replace(missing, confidence="possible")
+        return missing
 
     def _key(self, source: Source, use: Use) -> Answer:
         """The `k` of `T{k: v}` is a field if T is a struct, and otherwise an expression."""

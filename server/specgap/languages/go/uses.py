@@ -202,6 +202,8 @@ class _Walker(Lowering):
                 values = [self.term(value) for values in parts(node) for value in parts(values)]
                 for value, result in zip(values, self._results, strict=False):
                     self._flow(value, result)
+            case "expression_statement" if parts(node)[0].type in ("identifier", "selector_expression"):
+                pass  # A name alone is no statement in Go. It is being typed.
             case _:
                 self.term(node)
         self.nesting -= 1
