@@ -12,6 +12,7 @@ from specgap.languages.python.values import (
     Doubt,
     File,
     Object,
+    Routine,
     Site,
     Standard,
     Supplied,
@@ -33,13 +34,15 @@ MAX_GENERATIONS = 40
 class Lineage:
     """A class and its first-party ancestors in look-up order, and its `standard` bases by dotted name.
 
-    It is `dynamic` if members may appear at run time, and `foreign` if a base class cannot be read.
+    It is `dynamic` if members may appear at run time, `foreign` if a base class cannot be read, and
+    `decorated` if one of the project's own functions has had a chance to add to it.
     """
 
     classes: tuple[Site, ...]
     standard: tuple[str, ...] = ()
     dynamic: bool = False
     foreign: bool = False
+    decorated: bool = False
 
     def after(self, site: Site) -> "Lineage":
         """What `super()` sees from a method of that class."""
@@ -88,17 +91,21 @@ class Classes:
         return self._lineages[site]
 
     def _trace(self, site: Site) -> Lineage:
-        facts, bases = site.as_class, []
+        facts = site.as_class
+        bases: list[Expr] = []
         dynamic = facts.dynamic or "__getattr__" in facts.names or "__getattribute__" in facts.names
         dynamic |= facts.metaclass is not None and last_name(facts.metaclass) != "ABCMeta"
-        dynamic |= any(last_name(decorator) not in PLAIN_DECORATORS for decorator in facts.decorators)
+        wrappers = [mark for mark in facts.decorators if last_name(mark) not in PLAIN_DECORATORS]
+        dynamic |= not all(self._is_first_party(site.file, mark) for mark in wrappers)
+        decorated = bool(wrappers)
         for base in facts.bases:
             if isinstance(base, Call) and last_name(base) == "with_metaclass":
                 bases += base.arguments[1:]
                 dynamic = True
             else:
                 bases.append(base)
-        classes, standards, foreign = [site], [], False
+        classes, foreign = [site], False
+        standards: list[str] = []
         for value in (value for base in bases for value in self._evaluate(site.file, base) or UNKNOWN):
             if isinstance(value, Object) and not value.instance:
                 inherited = self.lineage(value.site)
@@ -106,6 +113,7 @@ class Classes:
                 standards += inherited.standard
                 dynamic |= inherited.dynamic or not value.exact
                 foreign |= inherited.foreign
+                decorated |= inherited.decorated
             elif isinstance(value, Standard):
                 standards.append(value.name)
                 foreign |= standard.class_named(value.name) is None
@@ -113,4 +121,8 @@ class Classes:
                 foreign = True
         # Keeping the last of each repeat puts a shared ancestor after all that derive from it.
         ordered = tuple(reversed(dict.fromkeys(reversed(classes))))
-        return Lineage(ordered, tuple(dict.fromkeys(standards)), dynamic, foreign)
+        return Lineage(ordered, tuple(dict.fromkeys(standards)), dynamic, foreign, decorated)
+
+    def _is_first_party(self, file: File, decorator: Expr) -> bool:
+        values = self._evaluate(file, decorator.of if isinstance(decorator, Call) else decorator)
+        return bool(values) and all(isinstance(value, Routine) for value in values)

@@ -13,6 +13,9 @@ from specgap.languages.python.values import Declaration, Module, Object, Routine
 from specgap.model import Symbol
 
 
+ALIKE = 0.75
+
+
 class Comparison:
     def __init__(self, base: Resolver, solved: Resolver) -> None:
         self._base = base
@@ -126,13 +129,16 @@ class Comparison:
         return symbol
 
     def _counterpart(self, site: Site) -> Site | None:
-        """The base's class or function of the same name in the same file, or in the file that it moved from."""
+        """The same class or function in the base, where it may have another file or another name."""
         if site not in self._counterparts:
-            top, *inner = site.names
-            file = self._base.sources.file(site.file.path)
-            old = (file and _child(Site(file), top)) or self._moved(top)
-            for name in inner:
-                old = old and _child(old, name)
+            name, outer = site.facts.name, site.parent
+            if outer.scope != MODULE:
+                holder = self._counterpart(outer)
+                old = holder and (_child(holder, name) or _renamed(site, holder))
+            elif file := self._base.sources.file(site.file.path):
+                old = _child(Site(file), name) or _renamed(site, Site(file)) or self._moved(name)
+            else:
+                old = self._moved(name)
             self._counterparts[site] = old if old and old.is_class == site.is_class else None
         return self._counterparts[site]
 
@@ -146,10 +152,16 @@ class Comparison:
     def _untyped_member(self, sighting: Sighting) -> Symbol | None:
         """With the receiver unknown, only a name that is new to the whole project is a need."""
         name, role = sighting.reference.name, sighting.reference.role
-        if name in standard.vocabulary() or self._base.sources.holds(name):
+        if name in standard.vocabulary():
             return None
         if role in ("read", "call") and self._base.rivals.in_tests(sighting.file, name):
             return None
+        if self._base.sources.holds(name):
+            return (
+                self._declared(name, modules=False)
+                if role == "call" and self._is_only_a_function(name)
+                else None
+            )
         if declared := self._declared(name, modules=role != "override"):
             return declared
         owner = self._is_settable(sighting)
@@ -161,6 +173,12 @@ class Comparison:
                 name, "field", module, self._solved.inference.modules.home(module), owner.facts.name
             )
         return None
+
+    def _is_only_a_function(self, name: str) -> bool:
+        """Whether the base has the name for a module's function, and for no member of any class."""
+        files = self._base.sources.declaring(name)
+        sites = [site for file in files for site in scopes(file) if declares(site, name)]
+        return any(_child(site, name) for site in sites) and not any(site.is_class for site in sites)
 
     def _is_settable(self, sighting: Sighting) -> Site | None:
         """The class on which a test sets an attribute, if it is the product's or holds options for one."""
@@ -186,7 +204,7 @@ class Comparison:
             elif modules and not isinstance(site.facts.names[name][-1].value, Imported):
                 module = solved.inference.modules.at(paths.module_of(site.file.path))
                 declaration = Declaration(site, name, site.facts.names[name][::-1])
-                return module and solved.symbols.of_global(module, declaration)
+                return solved.symbols.of_global(module, declaration) if module else None
         return None
 
     def _rank(self, site: Site) -> tuple[bool, int]:
@@ -196,7 +214,7 @@ class Comparison:
         ) if site.is_class else 0
 
     def _untyped_keyword(self, sighting: Sighting) -> Symbol | None:
-        """A keyword that a callable of that name newly takes, or else one that is new to the whole project."""
+        """A keyword that a callable of that name newly takes, or one that is new to the whole project."""
         name, callee = sighting.reference.name, sighting.reference.of
         solved, is_new = self._solved, not self._base.sources.holds(name)
         called = callee.name if isinstance(callee, Attribute) else last_name(callee)
@@ -229,6 +247,21 @@ def _takers(resolver: Resolver, called: str, name: str, *, or_may: bool = False)
 def _child(site: Site, name: str) -> Site | None:
     values = (binding.value for binding in reversed(site.facts.names.get(name, ())))
     return next((Site(site.file, value.scope) for value in values if isinstance(value, Defined)), None)
+
+
+def _renamed(site: Site, holder: Site) -> Site | None:
+    """What the base's scope defined with the same parameters or members, and the solved one no longer does."""
+    contents = _contents(site)
+    for name in holder.facts.names if len(contents) > 1 else ():
+        old = None if _child(site.parent, name) else _child(holder, name)
+        if old and len(contents & _contents(old)) >= ALIKE * len(contents | _contents(old)):
+            return old
+    return None
+
+
+def _contents(site: Site) -> set[str]:
+    facts = site.facts
+    return set(facts.parameters if isinstance(facts, Function) else facts.names) - {"self", "cls"}
 
 
 def _callable(site: Site) -> Object | Routine:

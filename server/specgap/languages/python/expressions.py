@@ -41,7 +41,7 @@ COMPREHENSIONS = frozenset(
 READS_ARGUMENTS = frozenset(
     {"super", "type", "getattr", "cast", "partial", "copy", "deepcopy", "next", "iter", "list", "tuple"}
     | {"sorted", "reversed", "pop", "get", "import_module", "importorskip", "reload", "with_metaclass"}
-    | {"fixture", "yield_fixture", "parametrize", "enter_context", "enterContext", "TypeVar", "closing"}
+    | {"fixture", "yield_fixture", "parametrize", "enter_context", "enterContext", "param"}
 )
 
 NO_LOCALS: Mapping[str, Expr] = {}

@@ -264,3 +264,7 @@ def strings(expr: Expr) -> list[str]:
 
 def is_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
+
+
+def is_class_name(name: str) -> bool:
+    return name.lstrip("_")[:1].isupper()

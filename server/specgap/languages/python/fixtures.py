@@ -43,7 +43,7 @@ class Fixtures:
         self._shared: dict[File, list[Site]] = {}
 
     def named(self, holder: Site, name: str, asker: Site | None = None) -> Site | None:
-        """The fixture as seen from a class or module. One that asks for its own name gets the next one out."""
+        """The fixture as a class or module sees it. One that asks for its own name gets the next one out."""
         found = (self._offered_by(site).get(name) for site in self._suppliers(holder))
         return next((fixture for fixture in found if fixture and fixture != asker), None)
 

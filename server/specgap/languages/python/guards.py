@@ -21,6 +21,10 @@ EXPECTS = re.compile(r"raises|suppress|assert_?raises\w*", re.IGNORECASE)
 PROBE = re.compile(
     r"""\b(?:hasattr|getattr)\([^"'\n]*["'](\w+)["']|["'](\w+)["'] (?:not )?in (?:dir|vars)\("""
 )
+EXCUSED = re.compile(
+    r"""@(?:\w+\.)*(?:xfail|XFAIL|expectedFailure|skip|SKIP)(?:\(\s*(?:(?:reason|strict) *=|["']|\)).*)?""",
+    re.DOTALL,
+)
 FAILS = re.compile(r"\braise\b(?! \S*Skip)|\bfail\(|\bassert (?:False|0)\b")
 
 
@@ -52,6 +56,13 @@ def of_call(source: Source, call: Node) -> frozenset[str]:
     positional = source.arguments(call)[0]
     errors = positional if callee == "suppress" else positional[:1]
     return frozenset().union(*(_caught(source, error) for error in errors))
+
+
+def of_decorator(source: Source, decorator: Node) -> frozenset[str]:
+    """A test that is always skipped, or is meant to fail, needs nothing."""
+    return (
+        EVERYTHING if EXCUSED.fullmatch(source.text(decorator).strip()) else of_condition(source, decorator)
+    )
 
 
 def of_condition(source: Source, condition: Node) -> frozenset[str]:

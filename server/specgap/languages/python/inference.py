@@ -124,7 +124,10 @@ class Inference:
             case f.Typed(annotation, value):
                 declared = self.annotated(file, annotation)
                 assigned = self.evaluate(file, value) if value else ()
-                return union((known(assigned), declared)) if known(declared) else assigned or UNKNOWN
+                if not known(declared):
+                    return assigned or UNKNOWN
+                # A dependency's proxy is often annotated as what it stands for.
+                return union((FOREIGN if assigned == FOREIGN else known(assigned), declared))
             case f.Defined(scope):
                 return self._defined(Site(file, scope))
             case f.Argument():
@@ -190,7 +193,7 @@ class Inference:
         if found is None:
             return UNKNOWN
         receiver = holder.receiver if isinstance(holder, Super) else holder
-        groups = []
+        groups: list[Values] = []
         for value in self._declared(found):
             if isinstance(value, Routine) and value.receiver is None:
                 if not is_property(value.site):
@@ -281,6 +284,10 @@ class Inference:
             and first.text[:1].isalpha()
         ):
             return (self.modules.imported(file, f.Imported(tuple(first.text.split(".")))),)
+        if name == "param" and callee in FOREIGN and len(call.arguments) > 1:
+            return (Container(tuple(self._flat(self.evaluate(file, item)) for item in call.arguments)),)
+        if name == "param" and callee in FOREIGN and first:
+            return self.evaluate(file, first)
         if name in ("enter_context", "enterContext") and first:
             return self._entered(self.evaluate(file, first))
         if name in ("pop", "get") and len(call.arguments) == 2:
@@ -325,7 +332,7 @@ class Inference:
                 return loosened(self.result(site, receiver)) if wrapped else self.result(site, receiver)
             case Producer(gives):
                 return gives
-            case Absent(name=str(name), instance=False) if name.lstrip("_")[:1].isupper():
+            case Absent(name=str(name), instance=False) if f.is_class_name(name):
                 return (replace(callee, instance=True),)
             case Module():
                 return ()

@@ -83,12 +83,12 @@ class Search:
                 if base != "builtins.object"
             )
             self.foreign |= lineage.foreign or inherits
-            self.open |= self.foreign or lineage.dynamic
-            if is_record or lineage.foreign or lineage.dynamic:
+            self.open |= self.foreign or lineage.dynamic or lineage.decorated
+            if is_record or self.open:
                 self._fields(list(lineage.classes))
         if lineage.dynamic and self.open and not self.takers:
             self._fields(list(lineage.classes))
-        self.wrapped |= lineage.dynamic
+        self.wrapped |= lineage.dynamic or lineage.decorated
 
     def _keywords_of(self, cls: Site, method: str) -> frozenset[str]:
         value = cls.facts.names[method][-1].value

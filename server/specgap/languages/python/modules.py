@@ -152,7 +152,7 @@ class Modules:
         return any(self._sources.below(folder))
 
     def _roots(self, file: File) -> Iterator[str]:
-        """pytest puts the folder above a test's outermost package on the path, and so for each conftest.py."""
+        """pytest puts the folder above the outermost package on the path, for a test and a conftest.py."""
         folders = [folder for folder in paths.ancestors(file.path) if not self._sources.is_package(folder)]
         yield from folders[:1]
         yield from self._declared_roots

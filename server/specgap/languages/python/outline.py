@@ -2,6 +2,7 @@
 
 import re
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from specgap.languages.python import headers
@@ -30,6 +31,7 @@ CLAUSES = frozenset({"elif_clause", "else_clause", "except_clause", "finally_cla
 COMPOUNDS = CLAUSES | {f"{word}_statement" for word in ("if", "for", "while", "try", "with", "match")}
 DEFINITIONS = frozenset({"function_definition", "class_definition", "decorated_definition"})
 
+RUN_AS_SCRIPT = re.compile(r"__name__ == .__main__.")
 DYNAMIC_MODULE = re.compile(
     rb"\b(?:globals|locals|vars)\(\)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)|= *globals\(\)\s*$"
     rb"|^(?:\w.*)?\b(?:globals|locals)\(\)|^ {0,8}exec\(|\bsys\.modules\[[^\n]*\] *=[^=]"
@@ -125,6 +127,9 @@ class _Outliner:
     def _compound(self, node: Node, scope: int, until: int) -> None:
         source = self._source
         broken = header_is_broken(node)
+        if scope == MODULE and RUN_AS_SCRIPT.fullmatch(source.field(node, "condition")):
+            self._queue(node.children_by_field_name("alternative"), scope, until)
+            return
         for child in reversed(node.named_children):
             if child.type == "block":
                 always = node.type in ("with_statement", "finally_clause")
@@ -186,6 +191,8 @@ class _Outliner:
         while right and right.type == "assignment":
             targets += right.children_by_field_name("left")
             right = right.child_by_field_name("right")
+        if right and self._decorate(source.text(targets[0]), right, scope):
+            return
         value = self._value(right, scope)
         if annotation and not source.text(annotation).endswith(("TypeAlias", "Final")):
             value = Typed(source.expression(annotation, scope), value if right else None)
@@ -208,6 +215,21 @@ class _Outliner:
         ):
             for name in re.findall(r"""["'](\w+)["']""", source.text(right)):
                 owner.attributes.setdefault(name, [])
+
+    def _decorate(self, name: str, value: Node, scope: int) -> bool:
+        """Takes `name = wrap(name)` after a definition as the decorator that it is."""
+        bindings = self._scopes[scope].names.get(name)
+        if not bindings or not isinstance(defined := bindings[-1].value, Defined):
+            return False
+        wrappers = []
+        while value.type == "call" and (positional := self._source.arguments(value)[0]):
+            wrappers.append(self._source.expression(value.child_by_field_name("function"), scope))
+            value = positional[0]
+        if not wrappers or self._source.text(value) != name:
+            return False
+        old = self._scopes[defined.scope]
+        self._scopes[defined.scope] = replace(old, decorators=(*wrappers, *old.decorators))
+        return True
 
     def _yield(self, node: Node, scope: int) -> None:
         if isinstance(function := self._scopes[scope], Function):

@@ -2,7 +2,9 @@
 
 import re
 
-TEST_NAME = re.compile(r"(?:(?:unit)?tests?_.*|.*_tests?|tests|conftest)\.py")
+TEST_NAME = re.compile(
+    r"(?:^|/)(?:(?:unit)?tests?_[^/]*|[^/]*_test|tests|conftest|tests?/(?:.*/)?[^/]*_tests)\.py$"
+)
 DATA_FOLDER = re.compile(r"(?:^|/)(?:\w*test_?data|(?:tests?|testing)/(?:.*/)?(?:data|roots|samples))/")
 INSTALLED = frozenset({"site-packages", "node_modules", "venv", "__pycache__"})
 
@@ -12,7 +14,7 @@ def is_source(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
-    return TEST_NAME.fullmatch(path.rpartition("/")[2]) is not None
+    return TEST_NAME.search(path) is not None
 
 
 def is_conftest(path: str) -> bool:

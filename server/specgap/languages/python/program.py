@@ -7,7 +7,7 @@ from specgap.languages.python.comparison import Comparison
 from specgap.languages.python.facts import Reference
 from specgap.languages.python.impact import Radius
 from specgap.languages.python.resolver import Resolver, Sighting
-from specgap.languages.python.sources import Sources
+from specgap.languages.python.sources import AS_CODE, AS_DECLARATION, Sources
 from specgap.languages.python.values import Doubt
 from specgap.model import Span, Symbol
 from specgap.trees.tree import Tree
@@ -35,8 +35,9 @@ class PythonProgram:
             return outcome
         # Asked about another program's reference, this is the solved code. Where types give no answer, it
         # reports a name that it holds anywhere, and leaves `unmet` to say whether that name is new.
-        solved = path not in self._listed
-        if solved and not outcome.damaged and not outcome.foreign and self._sources.holds(reference.name):
+        solved = path not in self._listed and not outcome.damaged and not outcome.foreign
+        shape = AS_DECLARATION if reference.role in ("read", "call") else AS_CODE
+        if solved and self._sources.holds(reference.name, shape):
             seen = Symbol(reference.name, "name", ".", "")
             return Sighting(seen, resolver=self._resolver, file=file, reference=reference)
         return CannotTell(outcome.damaged)

@@ -16,7 +16,7 @@ RUNS_AROUND_TESTS = re.compile(
     re.IGNORECASE,
 )
 
-# A statement in its scope, a member as one test class sees it, a name that another file may declare, or a test.
+# A statement in its scope, a member as one test class sees it, a name from another file, or a test.
 Node = tuple[Site, str] | tuple[str, Site, str] | str | Test
 
 

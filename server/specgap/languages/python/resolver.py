@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from specgap.languages.protocol import Found, Missing
 from specgap.languages.python import standard, symbols
-from specgap.languages.python.facts import Attribute, Reference, is_dunder
+from specgap.languages.python.facts import Attribute, Reference, is_class_name, is_dunder
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.keywords import Search
 from specgap.languages.python.rivals import Rivals
@@ -65,12 +65,19 @@ class Resolver:
 
     def resolve(self, file: File, reference: Reference) -> Outcome:
         values = self.inference.evaluate(file, reference.of) or UNKNOWN
+        if any(isinstance(value, Absent) and self._is_faked(file, value) for value in values):
+            return Doubt(foreign=True)
         if reference.role == "module":
             return self._module(file, reference, values[0])
         if reference.role != "keyword":
-            return _combined([self._member(file, reference, value) for value in values])
+            outcomes = [self._member(file, reference, value) for value in values]
+            return self._missing_from_some(file, reference, outcomes) or _combined(outcomes)
         outcome = _combined([self._keyword(file, reference, value) for value in values])
         return self._of_missing_method(file, reference) or outcome if isinstance(outcome, Doubt) else outcome
+
+    def _is_faked(self, file: File, absent: Absent) -> bool:
+        parts = absent.home.split(".")
+        return any(self.rivals.fakes_module(file, ".".join(parts[: i + 1])) for i in range(len(parts)))
 
     def named(self, file: File, name: str) -> list[Reference]:
         if file not in self._by_name:
@@ -83,6 +90,18 @@ class Resolver:
         """The class itself or, for one that the tests define, its nearest ancestor that they do not."""
         classes = self.inference.classes.lineage(site).classes
         return next((cls for cls in classes if not self.sources.is_test_side(cls.file.path)), None)
+
+    def _missing_from_some(self, file: File, reference: Reference, outcomes: list[Outcome]) -> Missing | None:
+        """Where only part of a value is known, a name that the project has nowhere is missing all the same."""
+        name = reference.name
+        missing = [outcome for outcome in outcomes if isinstance(outcome, Missing)]
+        # Tests touch the private names of their own project, and seldom those of a dependency.
+        unsure = outcomes.count(Doubt()) + name.startswith("_") * outcomes.count(Doubt(foreign=True))
+        if not missing or not unsure or len(missing) + unsure < len(outcomes):
+            return None
+        if name in standard.vocabulary() or self.sources.holds(name) or self.rivals.in_tests(file, name):
+            return None
+        return Missing(missing[0].symbol, _weakest(missing[0].confidence, "likely"))
 
     def _module(self, file: File, reference: Reference, value: Value) -> Outcome:
         match value:
@@ -140,7 +159,7 @@ class Resolver:
 
     def _class_member(self, file: File, reference: Reference, holder: Object | Super) -> Outcome:
         name, lineage = reference.name, self.inference.lineage(holder)
-        receiver = holder.receiver if isinstance(holder, Super) else holder
+        receiver = Object(holder.receiver.site, instance=True) if isinstance(holder, Super) else holder
         if reference.role in ("store", "override"):
             ancestors = (cls for cls in lineage.classes if not self.sources.is_test_side(cls.file.path))
             lineage = replace(lineage, classes=tuple(ancestors))
@@ -161,10 +180,11 @@ class Resolver:
             )
         if found or held is None or reference.role in ("store", "override"):
             return found or Doubt()
-        if self.rivals.may_supply(file, receiver, name):
+        if (lineage.decorated and self.sources.holds(name)) or self.rivals.may_supply(file, receiver, name):
             return Doubt()
         kind: Kind = "method" if reference.role == "call" else "name"
-        return Missing(self.symbols.lacking(name, kind, held), "certain" if receiver.exact else "likely")
+        sure = receiver.exact and not lineage.decorated
+        return Missing(self.symbols.lacking(name, kind, held), "certain" if sure else "likely")
 
     def _of_absent(self, file: File, reference: Reference, absent: Absent) -> Outcome:
         """A new class may inherit, so only a member that nothing else could supply is sure to be its own."""
@@ -181,7 +201,7 @@ class Resolver:
         if name in standard.vocabulary() or self.sources.holds(name) or self.rivals.in_tests(file, name):
             return Doubt()
         kind: Kind = "method" if reference.role == "call" else "name"
-        is_class = absent.name.lstrip("_")[:1].isupper() and not absent.name.isupper()
+        is_class = is_class_name(absent.name) and not absent.name.isupper()
         confidence = _weakest(absent.confidence, "likely" if is_class else "possible")
         return Missing(Symbol(name, kind, absent.path, absent.home, absent.name), confidence)
 
@@ -189,7 +209,7 @@ class Resolver:
         name = reference.name
         match callee:
             case Absent(name=str(owner), instance=False):
-                if owner.lstrip("_")[:1].isupper() and self.rivals.some_constructor_takes(name):
+                if self.rivals.kin_may_take(callee.path, owner, name):
                     return Doubt()
                 symbol = Symbol(name, "parameter", callee.path, callee.home, owner)
                 return Missing(symbol, _weakest(callee.confidence, "likely"))
@@ -238,12 +258,14 @@ class Resolver:
         symbol = replace(
             lacking, name=reference.name, kind="parameter", owner=lacking.name, scope=lacking.owner
         )
+        if self.rivals.kin_may_take(lacking.module, lacking.name, reference.name):
+            return None
         return Missing(symbol, _weakest(outcome.confidence, "likely"))
 
 
 def _shown_kind(reference: Reference) -> Kind:
     """A capitalised name that is called may be a class or a function."""
-    return "function" if reference.role == "call" and reference.name.lstrip("_")[:1].islower() else "name"
+    return "function" if reference.role == "call" and not is_class_name(reference.name) else "name"
 
 
 def _weakest(*confidences: Confidence) -> Confidence:

@@ -1,14 +1,26 @@
 """Looks for code, other than a class's own, that could supply a name that the class lacks."""
 
+import re
 from collections.abc import Iterator
 
 from specgap.languages.python import paths, standard
-from specgap.languages.python.facts import MODULE, Class, Function
+from specgap.languages.python.facts import MODULE, Class, Function, is_class_name
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.keywords import Search
-from specgap.languages.python.sources import AS_DECLARATION, AS_PARAMETER, AS_SET_FROM_OUTSIDE, AS_WORD
+from specgap.languages.python.sources import (
+    AS_BASE,
+    AS_DECLARATION,
+    AS_KEY,
+    AS_PARAMETER,
+    AS_SET_FROM_OUTSIDE,
+    AS_WORD,
+)
 from specgap.languages.python.values import File, Module, Object, Routine, Site
 from specgap.trees.tree import join, parent
+
+
+IN_SYS_MODULES = rb"""(?<!del )sys\.modules["']?(?:\[|,\s*(?:\{[^}]*)?|\.setdefault\()["']%b["']"""
+INJECTS = re.compile(rb"""\bsetattr\((?!self\b)\w+, *[^\s"']""")
 
 
 def scopes(file: File) -> Iterator[Site]:
@@ -59,7 +71,22 @@ class Rivals:
                 other for other in self.companions(file) if self._sources.matches(other.path, name, AS_WORD)
             )
             invented = any(name in self._sources.uses(other.path).invents for other in holders)
-            self._verdicts[key] = invented or self._sources.holds(name, AS_SET_FROM_OUTSIDE)
+            self._verdicts[key] = (
+                invented or self._sources.holds(name, AS_SET_FROM_OUTSIDE) or self._is_injected(name)
+            )
+        return self._verdicts[key]
+
+    def _is_injected(self, name: str) -> bool:
+        """Whether a file lists the name as a string, and sets attributes on classes by computed names."""
+        return any(INJECTS.search(self._sources.read(path)) for path in self._sources.holding(name, AS_KEY))
+
+    def fakes_module(self, file: File, dotted: str) -> bool:
+        """Whether the tests put a module of their own making in `sys.modules`."""
+        key = ("module", file, dotted)
+        if key not in self._verdicts:
+            pattern = re.compile(IN_SYS_MODULES % re.escape(dotted).encode())
+            texts = (self._sources.read(other.path) for other in self.companions(file))
+            self._verdicts[key] = any(map(pattern.search, texts))
         return self._verdicts[key]
 
     def in_tests(self, file: File, name: str) -> bool:
@@ -140,17 +167,34 @@ class Rivals:
                 ):
                     yield site
 
-    def some_constructor_takes(self, name: str) -> bool:
-        """Whether a new class could inherit this keyword."""
-        key = ("constructor", name)
+    def kin_may_take(self, module: str, callee: str, name: str) -> bool:
+        """Whether a callable that is missing may owe a keyword to one that it replaces or inherits from."""
+        key = ("kin", module, callee, name)
         if key not in self._verdicts:
             sites = (site for file in self._sources.declaring(name, AS_PARAMETER) for site in scopes(file))
-            self._verdicts[key] = any(_constructs_with(site, name) for site in sites)
+            takers = (_taker(site, name) for site in sites)
+            self._verdicts[key] = any(self._is_kin(taker, module, callee) for taker in takers if taker)
         return self._verdicts[key]
 
+    def _is_kin(self, taker: Site, module: str, callee: str) -> bool:
+        name = taker.facts.name
+        beside = f"{paths.module_of(taker.file.path)}/".startswith(f"{module}/")
+        if name == callee:
+            return taker.parent.scope == MODULE
+        if beside and not taker.is_class and name_parts(name) & name_parts(callee):
+            return not is_class_name(callee)
+        may_be_base = taker.is_class and is_class_name(callee)
+        return may_be_base and (beside or self._sources.holds(name, AS_BASE))
 
-def _constructs_with(site: Site, name: str) -> bool:
+
+def name_parts(name: str) -> set[str]:
+    return {part.lower() for part in re.findall(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])", name)}
+
+
+def _taker(site: Site, name: str) -> Site | None:
+    """The function or class that a caller passes the keyword to, if this scope names it."""
     facts = site.facts
-    if isinstance(facts, Function) and facts.name in ("__init__", "__new__"):
-        return facts.takes(name)
-    return isinstance(facts, Class) and any(binding.annotation for binding in facts.names.get(name, ()))
+    if isinstance(facts, Function) and facts.takes(name):
+        return site.parent if facts.name in ("__init__", "__new__") else site
+    is_field = isinstance(facts, Class) and any(binding.annotation for binding in facts.names.get(name, ()))
+    return site if is_field else None

@@ -10,12 +10,13 @@ from specgap.languages.python.outline import extract_outline
 from specgap.languages.python.uses import extract_uses
 from specgap.languages.python.values import File
 from specgap.languages.syntax import FactCache
+from specgap.model import SpecgapError
 from specgap.trees.tree import Tree, join
 
 OUTLINES = FactCache(extract_outline)
 USES = FactCache(extract_uses)
 
-# Each pattern matches a word from its first letter, so that the search runs at the speed of a literal's.
+# The shapes that a word can have in source. Starting with the word makes a search as fast as a literal's.
 AS_CODE = r"""{0}\b(?:(?<=\.{0})|(?<=def {0})|(?<=class {0})|(?<=["']{0})["']|(?<!\w{0}) *[:=])"""
 AS_WORD = r"{0}\b(?<!\w{0})"
 AS_READ = r"""{0}\b(?:(?<=\.{0})|(?<=["']{0})["'])"""
@@ -24,6 +25,7 @@ AS_PARAMETER = r"""{0}\b(?<![\w.]{0})\s*[,:=)"']"""
 AS_DEFINITION = r"{0}\b(?:(?<=def {0})|(?<=class {0}))"
 AS_DECLARATION = r"""{0}\b(?:(?<=def {0})|(?<=class {0})|(?<!\w{0})(?: *:| *=(?!=)))"""
 AS_SET_FROM_OUTSIDE = r"""{0}\b(?:(?<=\.{0})(?<!\bself\.{0}) *=(?!=)|(?<=, ["']{0})["'],)"""
+AS_BASE = r"class \w+\([^)]*\b{0}\b"
 AS_IMPORT = r"{0}\b(?:(?<=import {0})|(?<=from {0}))"
 
 
@@ -49,7 +51,10 @@ class Sources:
 
     def read(self, path: str) -> bytes:
         if path not in self._bytes:
-            self._bytes[path] = self.tree.read(path) or b""
+            try:
+                self._bytes[path] = self.tree.read(path) or b""
+            except SpecgapError:  # A partial clone lacks large files, which a search passes over.
+                self._bytes[path] = b""
         return self._bytes[path]
 
     def is_package(self, folder: str) -> bool:

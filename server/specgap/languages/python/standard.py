@@ -14,10 +14,10 @@ OTHER_VERSIONS = """
 MODULES = sys.stdlib_module_names | frozenset(OTHER_VERSIONS.split())
 
 POPULAR = """
-    _pytest aiohttp anyio attr attrs boto3 botocore bs4 click cv2 dateutil django dotenv fastapi flask freezegun
-    httpx hypothesis jax jinja2 lxml matplotlib mock networkx nose numpy pandas parameterized PIL pkg_resources
-    polars psutil py pydantic pytest pytz requests responses scipy setuptools six sklearn sqlalchemy sympy
-    tensorflow toml tomli torch trio typing_extensions yaml
+    _pytest aiohttp anyio attr attrs boto3 botocore bs4 click cv2 dateutil django dotenv fastapi flask
+    freezegun httpx hypothesis jax jinja2 lxml matplotlib mock networkx nose numpy pandas parameterized PIL
+    pkg_resources polars psutil py pydantic pytest pytz requests responses scipy setuptools six sklearn
+    sqlalchemy sympy tensorflow toml tomli torch trio yaml
 """
 DISTRIBUTED = frozenset(POPULAR.split())
 
@@ -28,7 +28,7 @@ INSPECTED = SEALED | {
     *("pathlib", "queue", "re", "string", "subprocess", "threading", "unittest", "unittest.mock"),
 }
 
-RECORDS = {"typing.NamedTuple": namedtuple("Record", ""), "typing.TypedDict": dict}
+RECORDS: dict[str, type] = {"typing.NamedTuple": namedtuple("Record", ""), "typing.TypedDict": dict}
 
 
 @cache
@@ -61,4 +61,5 @@ def vocabulary() -> frozenset[str]:
     """The members that an object of unknown type may owe to the standard library."""
     modules = map(importlib.import_module, INSPECTED - {"ast"})
     classes = {item for module in modules for item in vars(module).values() if isinstance(item, type)}
-    return frozenset().union(*map(members, classes))
+    names = frozenset().union(*map(members, classes))
+    return frozenset(name for name in names if name[0].islower()) | members(RECORDS["typing.NamedTuple"])

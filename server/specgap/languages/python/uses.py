@@ -27,10 +27,10 @@ from specgap.languages.python.facts import (
     Uses,
     is_dunder,
 )
-from specgap.languages.python.outline import CLAUSES, COMPOUNDS, DEFINITIONS, header_is_broken
+from specgap.languages.python.outline import CLAUSES, COMPOUNDS, DEFINITIONS, RUN_AS_SCRIPT, header_is_broken
 from specgap.model import Span
 
-NEVER_RUNS = re.compile(r"(?:\w+\.)?TYPE_CHECKING|False|__name__ == .__main__.")
+NEVER_RUNS = re.compile(rf"(?:\w+\.)?TYPE_CHECKING|False|{RUN_AS_SCRIPT.pattern}")
 MAKES_ATTRIBUTES = re.compile(r"\w*(?:Mock|Namespace|Bunch|Stub|_mock)|type|annotate|aggregate")
 ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"})
 
@@ -166,12 +166,9 @@ class _Walker:
             return
         decorators = [child for child in outer.children if child.type == "decorator" and not child.has_error]
         header = context.binding([source.text(name)])
-        header = header.guarded(frozenset().union(*(guards.of_condition(source, d) for d in decorators)))
-        body = header._replace(scope=node.start_byte, in_class=is_class)
-        if is_class:
-            body = body.binding([""])
-        else:
-            body = body._replace(eager=False, in_unit=True)
+        excuses = frozenset().union(*(guards.of_decorator(source, decorator) for decorator in decorators))
+        body = header._replace(scope=node.start_byte, in_class=is_class).guarded(excuses)
+        body = body.binding([""]) if is_class else body._replace(eager=False, in_unit=True)
         self._visit([node.child_by_field_name("body")], body)
         if header_is_broken(node):
             return

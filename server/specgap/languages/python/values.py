@@ -28,12 +28,14 @@ class Site(NamedTuple):
 
     @property
     def as_class(self) -> Class:
-        assert isinstance(facts := self.facts, Class)
+        facts = self.facts
+        assert isinstance(facts, Class)
         return facts
 
     @property
     def as_function(self) -> Function:
-        assert isinstance(facts := self.facts, Function)
+        facts = self.facts
+        assert isinstance(facts, Function)
         return facts
 
     @property
@@ -117,7 +119,7 @@ class Standard:
 
 @dataclass(frozen=True, slots=True)
 class Absent:
-    """A module that the tests import and the tree lacks, or else a name in a module, or an instance of that."""
+    """A module that the tests import and the tree lacks, a name that a module lacks, or its instance."""
 
     path: str
     home: str
