@@ -8,10 +8,9 @@ from specgap.languages.python.facts import MODULE, Attribute, Defined, Function,
 from specgap.languages.python.keywords import Search
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.rivals import declares, scopes
-from specgap.languages.python.sources import AS_DEFINITION, AS_KEY, AS_READ, AS_WORD
+from specgap.languages.python.sources import AS_DEFINITION, AS_FUNCTION, AS_KEY, AS_MEMBER, AS_READ, AS_WORD
 from specgap.languages.python.values import Declaration, Module, Object, Routine, Site
 from specgap.model import Symbol
-
 
 ALIKE = 0.75
 
@@ -154,7 +153,8 @@ class Comparison:
         name, role = sighting.reference.name, sighting.reference.role
         if name in standard.vocabulary():
             return None
-        if role in ("read", "call") and self._base.rivals.in_tests(sighting.file, name):
+        is_set = role in ("store", "override")
+        if not is_set and self._base.rivals.in_tests(sighting.file, name):
             return None
         if self._base.sources.holds(name):
             return (
@@ -162,10 +162,12 @@ class Comparison:
                 if role == "call" and self._is_only_a_function(name)
                 else None
             )
-        if declared := self._declared(name, modules=role != "override"):
-            return declared
         owner = self._is_settable(sighting)
-        if owner and self._solved.sources.holds(name, AS_READ):
+        is_read = is_set and self._solved.sources.holds(name, AS_READ)
+        counts = owner or is_read or not is_set
+        if counts and (declared := self._declared(name, modules=role != "override")):
+            return declared
+        if owner and is_read:
             if product := self._solved.product_class(owner):
                 return self._solved.symbols.lacking(name, "field", product)
             module = paths.module_of(next(self._solved.sources.holding(name, AS_READ), owner.file.path))
@@ -176,9 +178,7 @@ class Comparison:
 
     def _is_only_a_function(self, name: str) -> bool:
         """Whether the base has the name for a module's function, and for no member of any class."""
-        files = self._base.sources.declaring(name)
-        sites = [site for file in files for site in scopes(file) if declares(site, name)]
-        return any(_child(site, name) for site in sites) and not any(site.is_class for site in sites)
+        return not self._base.sources.holds(name, AS_MEMBER) and self._base.sources.holds(name, AS_FUNCTION)
 
     def _is_settable(self, sighting: Sighting) -> Site | None:
         """The class on which a test sets an attribute, if it is the product's or holds options for one."""
@@ -250,7 +250,7 @@ def _child(site: Site, name: str) -> Site | None:
 
 
 def _renamed(site: Site, holder: Site) -> Site | None:
-    """What the base's scope defined with the same parameters or members, and the solved one no longer does."""
+    """A definition with the same parameters or members that the base has and the solution drops."""
     contents = _contents(site)
     for name in holder.facts.names if len(contents) > 1 else ():
         old = None if _child(site.parent, name) else _child(holder, name)

@@ -205,7 +205,7 @@ class Outline(Fact, frozen=True):
     error: Span | None
 
 
-Role = Literal["module", "read", "call", "store", "override", "keyword"]
+Role = Literal["module", "starred", "read", "call", "store", "override", "keyword"]
 
 
 class Unit(Struct, frozen=True):
@@ -216,7 +216,7 @@ class Unit(Struct, frozen=True):
 
 
 class Reference(Fact, frozen=True):
-    """A use of `name`. `of` is the module that is imported, the receiver, or the callee.
+    """A use of `name`. `of` is the imported module, the receiver, the callee, or a `starred` name itself.
 
     An `eager` one is evaluated when its file is imported. A `dotted` one leads on to more of a mock's target.
     """

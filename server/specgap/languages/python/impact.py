@@ -11,7 +11,7 @@ from specgap.languages.python.fixtures import fixture_mark
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.reach import Reach
 from specgap.languages.python.resolver import Resolver
-from specgap.languages.python.sources import AS_WORD
+from specgap.languages.python.sources import AS_PACKAGE, AS_WORD
 from specgap.languages.python.values import File, Site
 from specgap.trees.tree import join, parent
 
@@ -87,9 +87,8 @@ class Radius:
         folder, _, name = file.path.rpartition("/")
         if name in ("conftest.py", "__init__.py"):
             return self._files([path for path in self._sources.below(folder) if paths.holds_tests(path)])
-        stem = name.removesuffix(".py")
         nearby = self._sources.below(folder if paths.is_test(file.path) else self._suite_of(file.path))
-        naming = [path for path in nearby if self._is_support(path) and self._names(path, stem)]
+        naming = [path for path in nearby if self._is_support(path) and self._may_import(path, file.path)]
         loaders = [
             other
             for other in self._files(naming)
@@ -105,8 +104,13 @@ class Radius:
     def _is_support(self, path: str) -> bool:
         return paths.is_source(path) and self._sources.is_test_side(path)
 
-    def _names(self, path: str, stem: str) -> bool:
-        return self._sources.matches(path, stem, AS_WORD)
+    def _may_import(self, importer: str, path: str) -> bool:
+        """A test of the bytes that spares parsing: an import names the module, and from afar its package."""
+        folder, _, stem = path.removesuffix(".py").rpartition("/")
+        if not self._sources.matches(importer, stem, AS_WORD):
+            return False
+        is_near = importer.startswith(f"{folder}/") or not self._sources.is_package(folder)
+        return is_near or self._sources.matches(importer, folder.rpartition("/")[2], AS_PACKAGE)
 
     def _suite_of(self, path: str) -> str:
         """A test folder at the root is searched whole, and one inside a package from that package."""

@@ -75,20 +75,27 @@ class _Outliner:
         while self._pending:
             self._statement(*self._pending.pop())
         self._named_expressions()
-        suspect = [
-            source.words(node)
-            for node in (source.root.children if source.root.has_error else ())
-            if node.has_error or node.start_point.column or source.root.is_error
-        ]
+
         return Outline(
             self._scopes,
             tuple(self._imports),
             tuple(self._stars),
             frozenset(self._exports) if self._exports is not None and self._exports_known else None,
             self._lazy_module or self._binds_by_magic(),
-            frozenset().union(*suspect),
+            self._suspect_words(),
             source.first_error(),
         )
+
+    def _suspect_words(self) -> frozenset[str]:
+        """Recovery from an error may spill a class's body into the module, or swallow the next statement."""
+        root = self._source.root
+        words: set[str] = set()
+        after_error = False
+        for node in root.children if root.has_error else ():
+            if root.is_error or node.has_error or after_error or node.start_point.column:
+                words |= self._source.words(node)
+            after_error = node.has_error
+        return frozenset(words)
 
     def _binds_by_magic(self) -> bool:
         text = self._source.source

@@ -36,7 +36,7 @@ class PythonProgram:
         # Asked about another program's reference, this is the solved code. Where types give no answer, it
         # reports a name that it holds anywhere, and leaves `unmet` to say whether that name is new.
         solved = path not in self._listed and not outcome.damaged and not outcome.foreign
-        shape = AS_DECLARATION if reference.role in ("read", "call") else AS_CODE
+        shape = AS_DECLARATION if reference.role in ("read", "call", "starred") else AS_CODE
         if solved and self._sources.holds(reference.name, shape):
             seen = Symbol(reference.name, "name", ".", "")
             return Sighting(seen, resolver=self._resolver, file=file, reference=reference)

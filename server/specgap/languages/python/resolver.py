@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from specgap.languages.protocol import Found, Missing
 from specgap.languages.python import standard, symbols
-from specgap.languages.python.facts import Attribute, Reference, is_class_name, is_dunder
+from specgap.languages.python.facts import Attribute, Name, Reference, is_class_name, is_dunder
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.keywords import Search
 from specgap.languages.python.rivals import Rivals
@@ -62,8 +62,11 @@ class Resolver:
         self.symbols = Symbols(self.inference)
         self.rivals = Rivals(self.inference)
         self._by_name: dict[File, dict[str, list[Reference]]] = {}
+        self._used_as_module: dict[tuple[File, str], bool] = {}
 
     def resolve(self, file: File, reference: Reference) -> Outcome:
+        if reference.role == "starred":
+            return self._starred(file, reference)
         values = self.inference.evaluate(file, reference.of) or UNKNOWN
         if any(isinstance(value, Absent) and self._is_faked(file, value) for value in values):
             return Doubt(foreign=True)
@@ -92,7 +95,7 @@ class Resolver:
         return next((cls for cls in classes if not self.sources.is_test_side(cls.file.path)), None)
 
     def _missing_from_some(self, file: File, reference: Reference, outcomes: list[Outcome]) -> Missing | None:
-        """Where only part of a value is known, a name that the project has nowhere is missing all the same."""
+        """Where a value is only partly known, a name that the project has nowhere is still missing."""
         name = reference.name
         missing = [outcome for outcome in outcomes if isinstance(outcome, Missing)]
         # Tests touch the private names of their own project, and seldom those of a dependency.
@@ -102,6 +105,22 @@ class Resolver:
         if name in standard.vocabulary() or self.sources.holds(name) or self.rivals.in_tests(file, name):
             return None
         return Missing(missing[0].symbol, _weakest(missing[0].confidence, "likely"))
+
+    def _starred(self, file: File, reference: Reference) -> Outcome:
+        """A bare name that the file does not bind belongs to one of the modules that it imports all of."""
+        names = self.inference.names
+        found = names.in_scope(file, reference.of) if isinstance(reference.of, Name) else Doubt()
+        if isinstance(found, Declaration) and found.site.file == file:
+            return Found()
+        if file.outline.error and not isinstance(found, Declaration):
+            return Doubt(file.path)
+        modules = [self.inference.modules.imported(file, star) for star in file.outline.stars]
+        outcomes = [self._member(file, reference, module) for module in modules]
+        if isinstance(found, Declaration):
+            return next((outcome for outcome in outcomes if isinstance(outcome, Sighting)), Found())
+        if len(outcomes) == 1 and isinstance(outcomes[0], Missing) and not file.outline.dynamic:
+            return replace(outcomes[0], confidence=_weakest(outcomes[0].confidence, "likely"))
+        return Doubt(found.damaged if found else None)
 
     def _module(self, file: File, reference: Reference, value: Value) -> Outcome:
         match value:
@@ -144,18 +163,19 @@ class Resolver:
             absent = modules.absent(module, name, test_side=True)
             return self._module(file, reference, absent)
         as_module = Absent(join(module.path.removeprefix("."), name), f"{module.home}.{name}", "certain")
-        if module.folders and self._is_used_as_module(file, reference, as_module.path):
+        if module.folders and self._is_used_as_module(file, name, as_module.path):
             return Missing(symbols.of_module(as_module))
         return Missing(Symbol(name, _shown_kind(reference), module.path, module.home))
 
-    def _is_used_as_module(self, file: File, reference: Reference, path: str) -> bool:
-        if reference.dotted and reference.name.islower():
-            return True
-        imports = (imported for imported in file.outline.imports if reference.name in imported.module)
-        modules = (self.inference.modules.imported(file, imported) for imported in imports)
-        return any(
-            isinstance(module, Absent) and f"{module.path}/".startswith(f"{path}/") for module in modules
-        )
+    def _is_used_as_module(self, file: File, name: str, path: str) -> bool:
+        """Whether the file imports from a missing name, or has it in the middle of a mock's target."""
+        if (file, path) not in self._used_as_module:
+            imports = (imported for imported in file.outline.imports if name in imported.module)
+            modules = (self.inference.modules.imported(file, imported) for imported in imports)
+            self._used_as_module[file, path] = any(
+                isinstance(module, Absent) and f"{module.path}/".startswith(f"{path}/") for module in modules
+            ) or (name.islower() and any(reference.dotted for reference in self.named(file, name)))
+        return self._used_as_module[file, path]
 
     def _class_member(self, file: File, reference: Reference, holder: Object | Super) -> Outcome:
         name, lineage = reference.name, self.inference.lineage(holder)
@@ -193,13 +213,19 @@ class Resolver:
             return Doubt()
         if absent.name is None:
             path = f"{absent.path}/{name}"
-            if self._is_used_as_module(file, reference, path):
+            if self._is_used_as_module(file, name, path):
                 return Missing(
                     symbols.of_module(Absent(path, f"{absent.home}.{name}", "likely")), absent.confidence
                 )
             return Missing(Symbol(name, _shown_kind(reference), absent.path, absent.home), absent.confidence)
+        inner = Absent(f"{absent.path}/{absent.name}", f"{absent.home}.{absent.name}", absent.confidence)
+        in_package = absent.name.islower() and self.sources.is_package(absent.path)
+        if in_package and self._is_used_as_module(file, absent.name, inner.path):
+            return self._of_absent(file, reference, inner)
         if name in standard.vocabulary() or self.sources.holds(name) or self.rivals.in_tests(file, name):
             return Doubt()
+        if in_package:
+            return self._of_absent(file, reference, inner)
         kind: Kind = "method" if reference.role == "call" else "name"
         is_class = is_class_name(absent.name) and not absent.name.isupper()
         confidence = _weakest(absent.confidence, "likely" if is_class else "possible")
@@ -252,7 +278,7 @@ class Resolver:
             return None
         call = Reference(method.name, reference.span, "call", method.of, reference.units, reference.eager)
         outcome = self.resolve(file, call)
-        if not isinstance(outcome, Missing) or outcome.symbol.owner is None:
+        if not isinstance(outcome, Missing):
             return None
         lacking = outcome.symbol
         symbol = replace(

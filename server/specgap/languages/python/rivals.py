@@ -18,7 +18,6 @@ from specgap.languages.python.sources import (
 from specgap.languages.python.values import File, Module, Object, Routine, Site
 from specgap.trees.tree import join, parent
 
-
 IN_SYS_MODULES = rb"""(?<!del )sys\.modules["']?(?:\[|,\s*(?:\{[^}]*)?|\.setdefault\()["']%b["']"""
 INJECTS = re.compile(rb"""\bsetattr\((?!self\b)\w+, *[^\s"']""")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from specgap.languages.python import paths
-from specgap.languages.python.facts import Uses
+from specgap.languages.python.facts import Outline, Uses
 from specgap.languages.python.outline import extract_outline
 from specgap.languages.python.uses import extract_uses
 from specgap.languages.python.values import File
@@ -25,6 +25,9 @@ AS_PARAMETER = r"""{0}\b(?<![\w.]{0})\s*[,:=)"']"""
 AS_DEFINITION = r"{0}\b(?:(?<=def {0})|(?<=class {0}))"
 AS_DECLARATION = r"""{0}\b(?:(?<=def {0})|(?<=class {0})|(?<!\w{0})(?: *:| *=(?!=)))"""
 AS_SET_FROM_OUTSIDE = r"""{0}\b(?:(?<=\.{0})(?<!\bself\.{0}) *=(?!=)|(?<=, ["']{0})["'],)"""
+AS_FUNCTION = r"{0}\b(?<=def {0})(?<! def {0})"
+AS_MEMBER = r"{0}\b(?:(?<= def {0})|(?<=  {0}) *[:=]|(?<=\.{0}) *[:=](?!=))"
+AS_PACKAGE = r"""{0}(?<=[ ."']{0})(?:\.\w| import )"""
 AS_BASE = r"class \w+\([^)]*\b{0}\b"
 AS_IMPORT = r"{0}\b(?:(?<=import {0})|(?<=from {0}))"
 
@@ -36,13 +39,16 @@ class Sources:
         self._uses: dict[str, Uses] = {}
         self._bytes: dict[str, bytes] = {}
         self._audited: set[str] = set()
+        self._test_side: dict[str, bool] = {}
         self._held: dict[tuple[str, str], bool] = {}
 
     def file(self, path: str) -> File | None:
         if path not in self._files:
-            outline = OUTLINES.get(self.tree, path)
-            self._files[path] = File(path, outline) if outline else None
+            self._files[path] = File(path, self._outline) if self.tree.has(path) else None
         return self._files[path]
+
+    def _outline(self, path: str) -> Outline:
+        return OUTLINES.get(self.tree, path) or extract_outline(b"")
 
     def uses(self, path: str) -> Uses:
         if path not in self._uses:
@@ -65,11 +71,11 @@ class Sources:
         self._audited.add(path)
 
     def is_test_side(self, path: str) -> bool:
-        return (
-            path in self._audited
-            or paths.is_test(path)
-            or any(map(self._is_test_folder, paths.ancestors(path)))
-        )
+        if path not in self._test_side:
+            self._test_side[path] = paths.is_test(path) or any(
+                map(self._is_test_folder, paths.ancestors(path))
+            )
+        return path in self._audited or self._test_side[path]
 
     def _is_test_folder(self, folder: str) -> bool:
         """Inside a package, `test` and `testing` are as a rule what it offers to its users' tests."""

@@ -1,5 +1,6 @@
 """Extracts the references of a test-side file, and what each of its statements mentions."""
 
+import builtins
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -32,6 +33,9 @@ from specgap.model import Span
 
 NEVER_RUNS = re.compile(rf"(?:\w+\.)?TYPE_CHECKING|False|{RUN_AS_SCRIPT.pattern}")
 MAKES_ATTRIBUTES = re.compile(r"\w*(?:Mock|Namespace|Bunch|Stub|_mock)|type|annotate|aggregate")
+USES_NOTHING = frozenset(
+    {"future_import_statement", "case_pattern", "global_statement", "type_alias_statement"}
+)
 ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"})
 
 
@@ -68,6 +72,7 @@ class _Walker:
         self._probed: set[tuple[int, str]] = set()
         self._pending: list[tuple[Node, _Context]] = []
         self._lazy_annotations = bool(re.search(rb"from __future__ import .*annotations", source.source))
+        self._has_stars = bool(re.search(rb"import +\*", source.source))
         self._visitors = {
             "identifier": self._identifier,
             "attribute": self._attribute,
@@ -97,7 +102,7 @@ class _Walker:
                 self._visit((child for child in node.children if child.type in DEFINITIONS), context)
             elif visitor := self._visitors.get(kind):
                 visitor(node, context)
-            elif node.named_child_count:
+            elif node.named_child_count and kind not in USES_NOTHING:
                 self._visit(node.named_children, context)
         references = sorted(self._references, key=lambda reference: reference.span)
         return Uses(tuple(references), tuple(self._mentions.values()), frozenset(self._invents))
@@ -215,7 +220,16 @@ class _Walker:
         self._visit([left, node.child_by_field_name("right")], context)
 
     def _identifier(self, node: Node, context: _Context) -> None:
-        self._mentioned(context).names.add(self._source.text(node))
+        name = self._source.text(node)
+        self._mentioned(context).names.add(name)
+        if (
+            self._has_stars
+            and name not in context.local
+            and not is_dunder(name)
+            and not hasattr(builtins, name)
+        ):
+            expression = self._expression(node, context)
+            self._add(name, self._source.span(node), "starred", expression, context, guards.ATTRIBUTES)
 
     def _attribute(self, node: Node, context: _Context) -> None:
         receiver, attribute = node.child_by_field_name("object"), node.child_by_field_name("attribute")

@@ -1,7 +1,8 @@
 """What an expression may hold, and what looking a name up may give."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from specgap.languages.python.facts import MODULE, Binding, Class, Function, Outline, Scope
@@ -10,10 +11,16 @@ from specgap.model import Confidence
 MAX_OPTIONS = 12
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class File:
+    """A source file, which is not parsed until something is asked of it."""
+
     path: str
-    outline: Outline
+    load: Callable[[str], Outline]
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.load(self.path)
 
 
 class Site(NamedTuple):

@@ -1,0 +1,88 @@
+"""What the fixtures cannot show: exact positions, odd ids, and input of extreme shape."""
+
+import msgspec
+import pytest
+
+from specgap.audit.auditor import Auditor
+from specgap.languages.python import Python
+from specgap.languages.python.facts import Outline, Uses
+from specgap.languages.python.outline import extract_outline
+from specgap.languages.python.uses import extract_uses
+from specgap.model import Span
+from specgap.tasks.folder import FolderTask
+
+POOL = "class Pool:\n    def again(self):\n        return self\n"
+NEEDY = "import pool\ndef test_it():\n    pool.drain()\n"
+
+
+def gaps(folder, base, test):
+    files = {"task.md": "", "tests/test_it.py": test, **{f"base/{name}": text for name, text in base.items()}}
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    report = Auditor(FolderTask(folder)).run()
+    assert not report.errors
+    return {gap.symbol.name: gap for gap in report.gaps}
+
+
+def test_a_mock_target_points_at_its_segment(tmp_path):
+    test = 'from unittest.mock import patch\ndef test_it():\n    é = patch(r"pool.Pool.drain")\n'
+    (use,) = gaps(tmp_path, {"pool.py": POOL}, test)["drain"].uses
+    assert use.span == Span(3, 27, 3, 32)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        pytest.param("x = pool.Pool()" + ".again()" * 3000, id="chained calls"),
+        pytest.param("x = " + "[" * 3000 + "]" * 3000 + "\nx.y", id="nested lists"),
+        pytest.param("x = " + " or ".join(["pool"] * 3000) + "\nx.Pool", id="long condition"),
+        pytest.param("x = pool.Pool()\n" + "x = x.again()\n" * 3000, id="reassignment"),
+        pytest.param("x = pool.Pool()\n" + "x = [x, x]\n" * 300 + "x[0].count", id="doubling"),
+        pytest.param(
+            "".join(f"{' ' * depth}if pool:\n" for depth in range(200)) + " " * 200 + "x = 1", id="blocks"
+        ),
+        pytest.param(
+            "class C0: ...\n" + "".join(f"class C{i + 1}(C{i}): ...\n" for i in range(1500)) + "C1500().x",
+            id="inheritance",
+        ),
+        pytest.param(
+            "".join(f"def f{i}(**k): return f{i + 1}(**k)\n" for i in range(1500)) + "f0(a=1).b",
+            id="forwarding",
+        ),
+        pytest.param('x: "' + "a." * 90 + 'b" = 1\nT = "T"\ny: T = 1\nx.z, y.z', id="annotations"),
+    ],
+)
+def test_extreme_code_leaves_the_rest_audited(tmp_path, code):
+    assert set(gaps(tmp_path, {"pool.py": POOL}, f"{NEEDY}{code}\n")) == {"drain"}
+
+
+def test_cycles_end(tmp_path):
+    base = {
+        "pool.py": "from other import *\nfrom other import loop, B\nclass A(B): ...\n",
+        "other.py": "from pool import *\nfrom pool import loop, A\nclass B(A): ...\n",
+    }
+    assert set(gaps(tmp_path, base, NEEDY + "    pool.loop.x, pool.A(a=1).y\n")) == {"drain"}
+
+
+@pytest.mark.parametrize(("extract", "kind"), [(extract_outline, Outline), (extract_uses, Uses)])
+def test_facts_survive_serialisation(extract, kind):
+    facts = extract(b"class Pool: ...\ndef make(size: int = 1, **more): return Pool(**more).again")
+    decoded = msgspec.msgpack.decode(msgspec.msgpack.encode(facts), type=kind)
+    assert sorted(repr(decoded)) == sorted(repr(facts))  # Sets come back in any order.
+
+
+@pytest.mark.parametrize(
+    ("scored", "word", "variant"),
+    [
+        ("tests/test_a.py::TestA::test_b[x::y]", "test_b", "[x::y]"),
+        ("tests/test_a.py", None, ""),
+        ("test_b (app.tests.ATests.test_b) (size=1)", "test_b", " (size=1)"),
+        ("Named URLs should be reversible", None, ""),
+        ("github.com/a/b/TestX/sub", None, ""),
+        ("", None, ""),
+    ],
+)
+def test_reading_ids(scored, word, variant):
+    reading = Python().read_id(scored)
+    assert (reading.word, reading.variant) == (word, variant)
