@@ -73,6 +73,7 @@ class Editor:
         for change in edit.document_changes or ():
             if isinstance(change, types.CreateFile):
                 assert change.options.ignore_if_exists
+                path_of(change.uri).parent.mkdir(exist_ok=True)
                 path_of(change.uri).touch()
             else:
                 changes.append((change.text_document.uri, change.text_document.version, change.edits))
@@ -88,6 +89,17 @@ class Editor:
                 + change.new_text
                 + text[offset(text, change.range.end) :],
             )
+
+    def accept_edits(self):
+        @self.client.feature(types.WORKSPACE_APPLY_EDIT)
+        def apply_edit(params):
+            self.apply(params.edit)
+            return types.ApplyWorkspaceEditResult(applied=True)
+
+    async def command(self, name, *arguments):
+        return await self.client.workspace_execute_command_async(
+            types.ExecuteCommandParams(name, list(arguments))
+        )
 
     def identify(self, path):
         return types.TextDocumentIdentifier(path.as_uri())

@@ -75,6 +75,7 @@ def test_lines_are_refreshed_in_place(task):
 
 def test_a_line_follows_a_name_that_moved(task):
     write(task, {"task.md": HEADING + SIZE.replace("`pool`", "`old`") + DRAIN})
+    assert gaps(audit(task)) == ["defaultSize"]
     assert "misplaces `defaultSize`" in audit(task)["findings"][0]["message"]
     assert fixed(task) == HEADING + SIZE + DRAIN
 
@@ -88,6 +89,26 @@ def test_stale_lines_go_unless_the_author_added_to_them(task):
     found = audit(task)
     assert (found["status"], rules(found)) == ("clean", ["stale-addendum"] * 2)
     assert fixed(task) == HEADING + SIZE + edited + DRAIN
+
+
+def test_lines_under_a_subheading_are_still_ours(task):
+    gone = SIZE.replace("defaultSize", "gone")
+    kept = gone.replace("gone", "mine") + "  It matters.\n"
+    assert (
+        fixed(task, f"{HEADING}### pool\n{gone}{kept}{SIZE}{DRAIN}")
+        == f"{HEADING}### pool\n{kept}{SIZE}{DRAIN}"
+    )
+
+
+def test_a_line_is_not_added_inside_a_stripped_comment(task):
+    write(task, {"specgap.toml": "[task]\nstrip_comments = true"})
+    assert fixed(task, f"{HEADING}<!--\n{SIZE}-->\n").endswith(f"-->\n\n{SIZE}{DRAIN}")
+
+
+def test_an_addendum_outside_the_task_keeps_others_lines(tmp_path):
+    theirs = SIZE.replace("defaultSize", "theirs")
+    task = write(tmp_path / "task", GO_TASK | {"specgap.toml": '[task]\naddendum = "../shared.md"'})
+    assert fixed(task, theirs, "../shared.md") == theirs + SIZE + DRAIN
 
 
 def test_an_emptied_section_goes(task):

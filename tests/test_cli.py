@@ -109,6 +109,10 @@ def test_a_data_set_is_fixed_into_a_copy_or_waived_beside(tmp_path):
         return run(*arguments, "--repos", ".", cwd=tmp_path)
 
     assert "give --output" in specgap("fix", "rows.json").stderr
+    assert "not changed in place" in specgap("fix", "rows.json", "--output", "rows.json").stderr
+    write(tmp_path, {"bad.jsonl": json.dumps(row) + "\n{bad\n"})
+    assert "only into a .jsonl" in specgap("fix", "bad.jsonl", "--output", "never.json").stderr
+    assert not (tmp_path / "never.json").exists()
     assert "choose with --task" in specgap("waive", "max_jitter", "rows.json", "--reason", "Known.").stderr
     assert specgap("waive", "max_jitter", "rows.json", "--reason", "Known.", "--task", "n2").returncode == 0
     assert specgap("fix", "rows.json", "--output", "fixed.jsonl.gz").returncode == 0

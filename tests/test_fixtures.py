@@ -18,7 +18,7 @@ MARKER = re.compile(r'gap: (\S+) "([^"]+)"((?: +\w+=(?:"(?:[^"\\]|\\.)*"|\S*))*)
 UNCHECKED = re.compile(r"(?m)(#|//) unchecked\b")
 
 
-def cases():
+def read_cases():
     for file in sorted(FIXTURES.rglob("*.md")):
         tasks = []
         for piece in PIECE.finditer(file.read_text(encoding="utf-8")):
@@ -28,6 +28,9 @@ def cases():
                 tasks[-1][1][piece["path"]] = piece["body"]
         for title, files in tasks:
             yield pytest.param(files, id=f"{file.relative_to(FIXTURES).with_suffix('').as_posix()}: {title}")
+
+
+CASES = list(read_cases())
 
 
 def lay_out(folder, files, saved=str):
@@ -65,7 +68,7 @@ def described(gap, expected):
     return {key: facts[key] for key in expected}
 
 
-@pytest.mark.parametrize("files", cases())
+@pytest.mark.parametrize("files", CASES)
 def test_fixture(files, tmp_path):
     report = lay_out(tmp_path, files)
     assert not report.errors
@@ -88,7 +91,7 @@ def test_fixture(files, tmp_path):
     assert addendum.fix(fixed) is None
 
 
-@pytest.mark.parametrize("files", cases())
+@pytest.mark.parametrize("files", CASES)
 def test_saved_on_windows(files, tmp_path_factory):
     def outcome(saved):
         report = lay_out(tmp_path_factory.mktemp("task"), files, saved)

@@ -77,6 +77,13 @@ def test_all_that_git_writes(tmp_path):
     assert {path: result[path] for path in new} == new
 
 
+def test_a_new_file_that_the_base_has():
+    _, (problem,) = apply_patch(
+        "--- /dev/null\n+++ b/f.py\n@@ -0,0 +1 @@\n+a\n", Flat({"f.py": BASE}), STORED
+    )
+    assert "already has `f.py`" in problem.cause
+
+
 def test_positions_map_back_to_the_patch():
     change, _ = apply_patch(PATCH, Flat({"f.py": BASE}), STORED)
     assert change["f.py"].locate("f.py", Span(10, 1, 10, 4)) == Place(STORED, Span(7, 2, 7, 5))

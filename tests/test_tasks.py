@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 
 import pytest
 
@@ -104,6 +105,42 @@ def test_a_worktree_counts_untracked_files_but_not_ignored_ones(tmp_path):
     assert {path: path.stat().st_mtime_ns for path in (tmp_path / ".git").rglob("*")} == before
 
 
+def test_an_unfinished_solution_in_a_worktree_hides_nothing(tmp_path):
+    commit(tmp_path, part(GO_TASK, "base"))
+    task(tmp_path, 'base = { repo = ".", rev = "main" }\nchange = "worktree"')
+    write(tmp_path, part(GO_TASK, "tests") | {"pool/size.go": "package pool\n\nconst defaultSize = 8\n"})
+    assert gaps(audit(tmp_path)) == GO_GAPS
+
+
+def test_nothing_is_stale_in_a_worktree_with_no_tests(tmp_path):
+    commit(tmp_path, part(GO_TASK, "base"))
+    task(
+        tmp_path,
+        'base = { repo = ".", rev = "main" }\nchange = "worktree"\n[[waiver]]\nname = "a"\nreason = "r"',
+    )
+    line = "- The package `pool` must declare the name `b` (relied on by 1 required test)."
+    assert rules(audit(write(tmp_path, {"task.md": f"## Interface addendum\n{line}"}))) == ["no-tests"]
+
+
+def test_a_text_in_another_letter_case(tmp_path):
+    write(tmp_path / "one", GO_TASK).joinpath("task.md").rename(tmp_path / "one/Task.md")
+    assert gaps(audit(tmp_path)) == GO_GAPS
+
+
+def test_tests_in_two_forms_need_a_choice(tmp_path):
+    assert "both `tests/` and `test.patch`" in audit(write(tmp_path, GO_TASK | {"test.patch": ""}))["error"]
+
+
+def test_a_rows_other_texts_count(tmp_path, project):
+    more = {"requirements": json.dumps("Add:\ndefaultSize"), "interface": "`Drain`"}
+    write(tmp_path, {"row.json": json.dumps(row(project, **more))})
+    assert audit(tmp_path / "row.json", repos=tmp_path / "repos")["status"] == "clean"
+
+
+def test_a_broken_data_set_in_a_folder_is_reported(tmp_path):
+    assert audit(write(tmp_path, {"cut.jsonl.gz": gzip.compress(b"{}")[:-4]}))["status"] == "error"
+
+
 def test_converted_line_ends_are_no_solution(tmp_path):
     commit(tmp_path, part(GO_TASK, "base"))
     task(tmp_path, 'base = { repo = ".", rev = "main" }\nchange = "worktree"')
@@ -112,6 +149,19 @@ def test_converted_line_ends_are_no_solution(tmp_path):
         part(GO_TASK, "tests") | {"pool/pool.go": GO_TASK["base/pool/pool.go"].replace("\n", "\r\n")},
     )
     assert gaps(audit(tmp_path)) == GO_GAPS
+
+
+def test_a_repositorys_filters_are_not_run(tmp_path):
+    repo = tmp_path / "repo"
+    commit(repo, part(GO_TASK, "base") | {".gitattributes": "* filter=mark\n"})
+    git(repo, "config", "filter.mark.clean", f"touch '{tmp_path}/ran'; cat")
+    git(repo, "config", "filter.mark.required", "true")
+    os.utime(repo / ".git/index", (1, 1))
+    write(task(repo, 'base = { repo = ".", rev = "main" }\nchange = "worktree"'), part(GO_TASK, "tests"))
+    assert gaps(audit(repo)) == GO_GAPS
+    assert not (tmp_path / "ran").exists()
+    git(repo, "diff-index", "main")
+    assert (tmp_path / "ran").exists(), "git by itself does run it"
 
 
 def test_unusual_test_paths_can_be_listed(tmp_path):
@@ -165,6 +215,7 @@ def test_a_missing_blob_matters_only_if_it_is_read(tmp_path, project):
         ),
         ('[task]\ntests = "tests"\nchange = "worktree"', "specgap.toml:3: `change` stands for both"),
         ('[task]\nchange = "worktree"', "this `change` needs `base = {"),
+        ('[task]\naddendum = "specgap.toml"', "needs a file of its own"),
         ('[task]\ntext = "gone.md"', "the `text` file `gone.md` does not exist"),
         ('[task]\nbase = "gone"', "the base folder `gone` does not exist"),
         ('[task]\nsolution = "gone.patch"', "at `gone.patch`, which does not exist"),
@@ -214,7 +265,9 @@ def test_a_link_out_of_a_folder_is_not_read(tmp_path):
     folder = write(tmp_path / "task", PYTHON_TASK)
     write(tmp_path, {"private.py": "def broken(:"})
     (folder / "tests/test_linked.py").symlink_to(tmp_path / "private.py")
-    assert audit(folder)["unchecked"] == []
+    found = audit(folder)
+    assert found["unchecked"] == []
+    assert "test_linked.py: is a link" in found["error"]
 
 
 def test_paths(tmp_path):

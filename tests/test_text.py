@@ -59,6 +59,9 @@ def test_stated(name, text):
         ("docs", "See https://docs.example.org/x"),
         ("Close", "It ends. Close the pool."),
         ("Close", "Call `close`"),
+        ("reset", "See ./docs/reset.md"),
+        ("example", "Ask someone@example.invalid"),
+        ("width", '<img width="3">'),
         ("URL", "The URL of the server"),
     ],
 )
@@ -77,6 +80,9 @@ def test_not_stated(name, text):
         ("src/clock/spans.py", "Create clock/spans/__init__.py", True),
         ("src/clock/spans.py", "Add clock.spans.parse", True),
         ("src/clock/spans.py", "Add a module `spans`", True),
+        ("src/clock/spans.py", "`from clock import dates, spans`", True),
+        ("src/clock/spans.py", "`from util import spans`", False),
+        ("src/clock/spans.py", "Read `spans.md`", False),
         ("src/clock/spans.py", "Create util/spans.py", False),
         ("src/clock/spans.py", "Create `clock/timespans.py`", False),
         ("src/clock/spans.py", "It parses spans/ranges, and spans.", False),
@@ -107,11 +113,22 @@ def test_a_functions_name_does_not_place_its_namesake_module():
         ("4096", "At most 4096.", True),
         ("4", "At most 4096, or 1.4, or 4.5", False),
         ("1", "1. First", False),
+        ("8", "Write UTF-8", False),
+        ('"a"', "Add a pool", False),
         ('""', 'Say ""', False),
     ],
 )
 def test_values(literal, text, has_it):
     assert read_text(text).has_value(literal) == has_it
+
+
+def test_a_word_in_an_address_is_not_offered_backticks():
+    assert read_text("See https://example.invalid/docs/reset").plain_word("reset") is None
+    assert read_text("It can reset.").plain_word("reset").start == 7
+
+
+def test_a_comment_may_outlast_its_block():
+    assert "one_a" not in without_comments("<div>\n<!-- a\n\none_a -->\n")
 
 
 def test_comments_are_blanked_unless_shown_as_code():

@@ -21,6 +21,7 @@ def waiver(name="max_jitter", more=""):
         ("# required\r\n\r\n TestZero \r\nTestDrain/a\r\nTestDrain/b\r\nTestOld\r\n", [3, 3], []),
         ("TestOld", [], []),
         ("TestZero\nTestMisspelt", [1, 1], ["unmatched-test"]),
+        ("example.com/depot/pol/TestZero", [2, 2], ["unmatched-test"]),
         ("TestMisspelt", [2, 2], ["unmatched-test"]),
     ],
 )
@@ -39,7 +40,7 @@ def test_comments_count_unless_they_are_stripped(tmp_path):
 
 def test_a_name_that_even_the_solution_lacks_is_only_possible(tmp_path):
     write(tmp_path, GO_TASK | {"tests/pool/pool_test.go": "package pool\n\nvar _ = defaultSi\n"})
-    assert gaps(audit(tmp_path)) == []
+    assert (gaps(audit(tmp_path)), rules(audit(tmp_path))) == ([], ["unsolved-name"])
     assert gaps(audit(tmp_path, min_confidence="possible")) == ["defaultSi"]
 
 
@@ -56,6 +57,7 @@ def test_a_name_that_the_bases_own_test_lacked_is_only_possible(tmp_path):
         ('module = "net"\nowner = "retry"\nrule = "hidden-name"\ntask = "one"', True),
         ('module = "other"', False),
         ('owner = "other"', False),
+        ('owner = ""', False),
         ('rule = "hidden-path"', False),
         ('task = "two"', False),
     ],
@@ -86,6 +88,21 @@ def test_a_shared_waiver_is_stale_only_if_no_task_below_needs_it(tmp_path):
 def test_nothing_is_stale_while_a_file_is_unchecked(tmp_path):
     write(tmp_path, PYTHON_TASK | {"specgap.toml": waiver(), "tests/test_net.py": "def test_a(:\n"})
     assert rules(audit(tmp_path)) == ["unchecked-file"]
+
+
+def test_a_solution_with_no_code_hides_nothing(tmp_path):
+    files = {name: text for name, text in GO_TASK.items() if not name.startswith("solution/")}
+    assert gaps(audit(write(tmp_path, files | {"solution/README.md": ""}))) == ["Drain", "defaultSize"]
+
+
+def test_a_use_that_no_test_reaches_is_only_possible(tmp_path):
+    test = "import net\n\ndef unused():\n    net.retry(print, max_jitter=1)\n\ndef test_a():\n    pass\n"
+    assert gaps(audit(write(tmp_path, PYTHON_TASK | {"tests/test_net.py": test}))) == []
+
+
+def test_a_rule_that_is_off_leaves_its_waivers(tmp_path):
+    manifest = waiver() + '[rules]\nhidden-name = "off"'
+    assert rules(audit(write(tmp_path, PYTHON_TASK | {"specgap.toml": manifest}))) == []
 
 
 def test_the_nearest_level_wins(tmp_path):

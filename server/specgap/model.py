@@ -156,6 +156,15 @@ class Unchecked:
 
 
 @dataclass(frozen=True, slots=True)
+class Unit:
+    """The test files that are built together, and how many scored tests their gaps block."""
+
+    name: str
+    paths: frozenset[str]
+    blocked_tests: int
+
+
+@dataclass(frozen=True, slots=True)
 class WrittenLine:
     """An interface line in the addendum, by offsets. `fresh` is what it should say; None if it should go."""
 
@@ -170,12 +179,17 @@ class Addendum:
 
     document: Document
     is_section: bool
+    strip_comments: bool
     lines: tuple[WrittenLine, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """One task's audit. `home` is its folder or data file, and `manifest` is where its waivers go."""
+    """One task's audit. `home` is its folder or data file, and `manifest` is where its waivers go.
+
+    `blocked_tests` counts the scored tests that any gap blocks. `is_complete` says that there were tests
+    and that no need of theirs can have been missed.
+    """
 
     id: str
     home: Path
@@ -184,10 +198,14 @@ class Report:
     needs: tuple[Need, ...] = ()
     findings: tuple[Finding, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
+    units: tuple[Unit, ...] = ()
+    blocked_tests: int = 0
+    text: Document | None = None
     addendum: Addendum | None = None
     waivers: tuple[Waiver, ...] = ()
     used_waivers: frozenset[Waiver] = frozenset()
     stale_waiver_level: Level = "off"
+    is_complete: bool = False
 
     @property
     def gaps(self) -> tuple[Need, ...]:

@@ -106,12 +106,23 @@ UNCHECKED_FILE = Rule(
     `incomplete` rather than `clean`.
     """,
 )
+UNSOLVED_NAME = Rule(
+    "unsolved-name",
+    "hint",
+    """
+    The tests use a name that neither the base nor the solution declares.
+
+    Either it is misspelt or the solution is not finished, so it is only a `possible` gap. In a working tree
+    the solution is taken to be unfinished, and such a name is a gap like any other.
+    """,
+)
 NO_TESTS = Rule(
     "no-tests",
     "hint",
     """
-    The working tree has no changed test file yet, so there is nothing to audit.
+    The task changes no test source, so there is nothing to audit.
 
+    It is normal right after `specgap init`, and no waiver or addendum line is called stale meanwhile.
     If the project keeps its tests in an unusual place, list it under `test_files` in `specgap.toml`.
     """,
 )
@@ -126,6 +137,7 @@ RULES = {
         UNEXPLAINED_WAIVER,
         UNMATCHED_TEST,
         UNCHECKED_FILE,
+        UNSOLVED_NAME,
         NO_TESTS,
     )
 }

@@ -71,6 +71,32 @@ async def test_a_checkout_beside_the_task(editor, tmp_path):
     assert "`neverSaved`" in gap.message
 
 
+async def test_a_watched_folder_is_replaced(editor, tmp_path):
+    root = write(tmp_path / "root", PYTHON_TASK)
+    await editor.start(root)
+    await editor.sees(root / "task.md", 1)
+    shutil.rmtree(root)
+    await editor.sees(root / "task.md", 0)
+    write(root, GO_TASK)
+    await editor.sees(root / "task.md", 2)
+    (root / "tests/pool/pool_test.go").write_text("package pool\n")
+    await editor.sees(root / "task.md", 0)
+
+
+async def test_links_and_a_manifest_above(editor, tmp_path):
+    real = write(tmp_path / "real", {"README.md": ""})
+    outside = write(tmp_path / "outside", GO_TASK)
+    (root := tmp_path / "root").symlink_to(real)
+    await editor.start(root)
+    await editor.tasks()
+    (real / "linked").symlink_to(outside)
+    await editor.sees(root / "linked/task.md", 2)
+    (outside / "tests/pool/pool_test.go").write_text("package pool\nvar _ = defaultSize\n")
+    await editor.sees(root / "linked/task.md", 1)
+    write(tmp_path, {"specgap.toml": '[rules]\nhidden-name = "off"'})
+    await editor.sees(root / "linked/task.md", 0)
+
+
 async def test_several_folders(editor, tmp_path):
     one, two, three = (write(tmp_path / name, PYTHON_TASK) for name in ("one", "two", "three"))
     await editor.start(one, two)

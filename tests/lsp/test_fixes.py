@@ -103,21 +103,18 @@ async def test_waiving_asks_for_the_reason_in_the_manifest(editor, tmp_path):
 async def test_the_waive_command_takes_a_reason(editor, tmp_path):
     write(tmp_path, PYTHON_TASK)
 
-    @editor.client.feature(types.WORKSPACE_APPLY_EDIT)
-    def apply_edit(params):
-        editor.apply(params.edit)
-        return types.ApplyWorkspaceEditResult(applied=True)
+    editor.accept_edits()
 
     def waive(reason):
-        arguments = {"path": str(tmp_path), "name": "max_jitter", "reason": reason}
-        return editor.client.workspace_execute_command_async(
-            types.ExecuteCommandParams("specgap.waive", [arguments])
+        return editor.command(
+            "specgap.waive", {"path": str(tmp_path), "name": "max_jitter", "reason": reason}
         )
 
     await editor.start(tmp_path)
     with pytest.raises(JsonRpcInvalidParams, match="needs a reason"):
         await waive(" ")
-    assert await waive("It follows `max_wait`.") is True
+    (changed,) = await waive("It follows `max_wait`.")
+    assert changed["uri"] == (tmp_path / "specgap.toml").as_uri()
     editor.save(tmp_path / "specgap.toml")
     assert gaps(audit(tmp_path)) == []
 

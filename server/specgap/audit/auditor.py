@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from specgap import rules
+from specgap.audit.demands import blocked_by, demands, units
+from specgap.audit.findings import Findings
 from specgap.audit.memo import Memo
 from specgap.audit.needs import Analysis, Sides, analyse
 from specgap.audit.scored import Scoring, unknown_ids
-from specgap.audit.verdicts import Verdicts, demands
-from specgap.audit.waivers import PLACEHOLDER, covers
+from specgap.audit.verdicts import Verdicts
+from specgap.audit.waivers import covers
 from specgap.languages import LANGUAGES, UNSUPPORTED_SUFFIXES
 from specgap.languages.protocol import Language
-from specgap.model import CONFIDENCES, Confidence, Finding, Place, Report, Span, SpecgapError, Unchecked
+from specgap.model import CONFIDENCES, Confidence, Place, Report, SpecgapError, Unchecked
 from specgap.tasks.task import Brief, Code, Source
 from specgap.trees.files import Changes, Files
+from specgap.trees.tree import Tree
 
 TEST_DATA = re.compile(r"(^|/)(testdata|fixtures|static|_static)/")
 
@@ -45,6 +48,11 @@ class Auditor:
     def inputs(self) -> set[Path]:
         """The files and folders on which the last run depended, whether or not they exist."""
         return self._brief_files.inputs | self._code_files.inputs
+
+    @property
+    def tests(self) -> Tree | None:
+        """The tree in which the last run found its uses, until the code changes."""
+        return self._code.before if self._code else None
 
     def forget(self, changes: Changes) -> bool:
         """Whether the changes concern this task. Its text is not code, even inside a checkout."""
@@ -83,12 +91,21 @@ class Auditor:
             # A test file that did not apply may declare what the others seem to lack.
             return report
         analyses = [analysis for language in LANGUAGES if (analysis := self._analyse(language, code))]
-        unchecked = (*(file for analysis in analyses for file in analysis.unchecked), *_unsupported(code))
+        unchecked = (
+            *(file for analysis in analyses for file in analysis.unchecked),
+            *_unsupported(code, bool(analyses)),
+        )
         scoring, unknown = self._score(brief, code, analyses)
-        is_complete = not (unchecked or code.problems)
-        verdicts = Verdicts(brief, list(demands(analyses, scoring)), code.before, is_complete)
+        is_complete = bool(analyses) and not (unchecked or code.problems)
+        found = list(demands(analyses, scoring))
+        # An addendum outside the task's folder may hold other tasks' lines too.
+        file = (brief.addendum or brief.text).file
+        is_own = file is None or report.home in file.parents
+        verdicts = Verdicts(brief, found, code.before, is_complete and is_own)
         needs = [need for need in verdicts.needs if need.confidence in self._shown]
-        unstated = [need for need in verdicts.needs if need.status != "text"]
+        gaps = {need.symbol for need in needs if need.status == "gap"}
+        stated = {need.symbol for need in verdicts.needs if need.status == "text"}
+        unstated = [demand for demand in found if demand.symbol not in stated]
         waivers = brief.settings.waivers
         return replace(
             report,
@@ -96,18 +113,24 @@ class Auditor:
                 sorted(needs, key=lambda need: (need.uses[0].path, need.uses[0].span, need.symbol.key))
             ),
             findings=(
-                *self._findings(brief, code, unchecked, unknown),
+                *Findings(brief, code, self.source).of(bool(analyses), unchecked, unknown, found),
                 *verdicts.stale_lines(Place(report.home)),
             ),
             unchecked=unchecked,
+            units=units(found, gaps, scoring),
+            blocked_tests=scoring.count(
+                blocked_by(hit for demand in found if demand.symbol in gaps for hit in demand.hits)
+            ),
+            text=brief.text,
             addendum=verdicts.addendum(),
             waivers=waivers,
             used_waivers=frozenset(
                 waiver
                 for waiver in waivers
-                if any(covers(waiver, brief.id, need.symbol, need.rule) for need in unstated)
+                if any(covers(waiver, brief.id, demand.symbol, demand.rule.name) for demand in unstated)
             ),
             stale_waiver_level=brief.settings.level(rules.STALE_WAIVER),
+            is_complete=is_complete,
         )
 
     def _analyse(self, language: Language[Any], code: Code) -> Analysis | None:
@@ -115,10 +138,13 @@ class Auditor:
         if not tests:
             return None
         solution = None if code.solution is None else tuple(sorted(code.solution))
+        is_draft = code.is_draft or not any(map(language.is_source, solution or ()))
         return self._analyses[language].get(
-            (tests, solution),
+            (tests, solution, is_draft),
             (code.base, code.before, code.after),
-            lambda base, before, after: analyse(language, Sides(base, before, after, tests, solution)),
+            lambda base, before, after: analyse(
+                language, Sides(base, before, after, tests, solution, is_draft)
+            ),
         )
 
     def _score(
@@ -138,45 +164,14 @@ class Auditor:
         ids = scoring.elsewhere
         if not ids or not (is_typed or len(ids) == len(brief.scored)):
             return scoring, ()
-        unknown = self._unknown_ids.get(ids, (code.after,), partial(unknown_ids, ids))
+        touched = frozenset(test.path for analysis in analyses for test in analysis.tests)
+        unknown = self._unknown_ids.get((ids, touched), (code.after,), partial(unknown_ids, ids, touched))
         return Scoring(None, analyses) if len(unknown) == len(brief.scored) else scoring, unknown
 
-    def _findings(
-        self, brief: Brief, code: Code, unchecked: Sequence[Unchecked], unknown: Sequence[str]
-    ) -> Iterator[Finding]:
-        text = Place(brief.text.file or self.source.home)
-        found: list[tuple[rules.Rule, str, Place]] = []
-        for file in unchecked:
-            place = code.after.locate(file.path, file.span or Span(1, 1, 1, 1)) or text
-            found.append((rules.UNCHECKED_FILE, f"`{file.path}` was not fully checked: {file.reason}", place))
-        scored = brief.scored or {}
-        if unknown and len(unknown) == len(scored):
-            message = f"No scored id names a test (the first is `{unknown[0]}`), so every test counts"
-            found.append((rules.UNMATCHED_TEST, message, scored[unknown[0]] or text))
-        elif not unchecked:
-            found += [
-                (rules.UNMATCHED_TEST, f"No test has the scored id `{test}`", scored[test] or text)
-                for test in unknown
-            ]
-        if not code.tests and not code.problems:
-            found.append(
-                (
-                    rules.NO_TESTS,
-                    "No test file has changed, so nothing was audited",
-                    Place(self.source.manifest),
-                )
-            )
-        found += [
-            (rules.UNEXPLAINED_WAIVER, f"The waiver of `{waiver.name}` has no reason yet", waiver.place)
-            for waiver in brief.settings.waivers
-            if waiver.reason.startswith(PLACEHOLDER) and waiver.task in (None, brief.id)
-        ]
-        for rule, message, place in found:
-            if (level := brief.settings.level(rule)) != "off":
-                yield Finding(rule.name, level, message, place)
 
-
-def _unsupported(code: Code) -> Iterator[Unchecked]:
+def _unsupported(code: Code, has_other_tests: bool) -> Iterator[Unchecked]:
+    """Beside tests that were read, a script or a file among their data is no test of its own."""
     for path, tree in code.tests.items():
-        if tree and path.endswith(UNSUPPORTED_SUFFIXES) and not TEST_DATA.search(path):
+        is_support = has_other_tests and (path.endswith(".sh") or TEST_DATA.search(path))
+        if tree and path.endswith(UNSUPPORTED_SUFFIXES) and not is_support:
             yield Unchecked(path, f"specgap does not read {Path(path).suffix} files")

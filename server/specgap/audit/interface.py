@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from specgap.model import Symbol
 
 HEADING = "## Interface addendum"
-SECTION = re.compile(r"(?im)^ {0,3}#{1,6}[ \t]+Interface addendum[ \t]*(?=\r?$)")
-NEXT_HEADING = re.compile(r"(?m)^ {0,3}#{1,6}[ \t]")
+SECTION = re.compile(r"(?im)^ {0,3}(#{1,6})[ \t]+Interface addendum[ \t]*(?=\r?$)")
 RELIED_ON = re.compile(r" \(relied on by \d+ required tests?\)\.")
 LINE = re.compile(
     r"(?m)^[ \t]*(?:[-*+] )?(?P<sentence>The (?:(?:type|callable) `(?P<owner>[^`\r\n]+)` in the )?"
@@ -80,7 +79,8 @@ def addendum_section(text: str) -> tuple[int, int, int] | None:
     headings = list(SECTION.finditer(text))
     if not headings:
         return None
-    following = NEXT_HEADING.search(text, headings[-1].end())
+    as_high = re.compile(rf"(?m)^ {{0,3}}#{{1,{len(headings[-1][1])}}}[ \t]")
+    following = as_high.search(text, headings[-1].end())
     return *headings[-1].span(), following.start() if following else len(text)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from specgap.languages.protocol import CannotTell, Found, Impact, Language, Missing, Program, Reference, Test
 from specgap.model import CONFIDENCES, Confidence, Span, Symbol, Unchecked
@@ -16,18 +16,22 @@ WORD = re.compile(r"\w+")
 
 @dataclass(frozen=True)
 class Sides:
-    """One language's part of a task. `solution` is None if there is none."""
+    """One language's part of a task. `solution` is None if there is none.
+
+    A solution that `is_draft` is still being written, so its lack of a name says nothing.
+    """
 
     base: Tree
     before: Tree
     after: Tree
     tests: tuple[str, ...]
     solution: tuple[str, ...] | None
+    is_draft: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """One use of something that the base lacks."""
+    """One use of something that the base lacks. `is_unsolved` if a finished solution surely does too."""
 
     symbol: Symbol
     confidence: Confidence
@@ -35,6 +39,7 @@ class Hit:
     span: Span
     line: str
     impact: Impact
+    is_unsolved: bool
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,11 @@ def best_hit(hits: Iterable[Hit]) -> Hit:
     )
 
 
+class _Known(NamedTuple):
+    symbol: Symbol
+    confidence: Confidence
+
+
 class _Comparison:
     def __init__(self, language: Language[Any], sides: Sides) -> None:
         self._language = language
@@ -76,8 +86,9 @@ class _Comparison:
         tests: set[Test] = set()
         for path in self._sides.tests:
             self._note_damage(self._before, path)
-            tests.update(self._before.tests(path))
-            for hit in self._hits(path):
+            unit = self._before.tests(path)
+            tests.update(unit)
+            for hit in self._hits(path, has_tests=any(test.declared and test.path == path for test in unit)):
                 needs[hit.symbol.key][hit.path, hit.span] = hit
         if self._after:
             for path in filter(self._language.is_source, self._sides.solution or ()):
@@ -93,7 +104,7 @@ class _Comparison:
         )
         return Analysis(self._language, tuple(ordered), frozenset(tests), tuple(unchecked))
 
-    def _hits(self, path: str) -> list[Hit]:
+    def _hits(self, path: str, has_tests: bool) -> list[Hit]:
         lines = _lines(self._sides.before, path)
         references = self._before.references(path)
         if self._after:
@@ -101,17 +112,22 @@ class _Comparison:
             changed = _words(set(lines).difference(_lines(self._sides.base, path))) | self._solution_words
             references = [use for use in references if changed.issuperset(WORD.findall(use.name))]
         needed = [(use, need) for use in references if (need := self._need(path, use))]
-        if not self._after:
-            unresolved = self._unresolved_in_base(path, {use.name for use, _ in needed})
-            needed = [
-                (use, (need[0], "possible") if need[0].key in unresolved else need) for use, need in needed
-            ]
-        return [
-            Hit(*need, path, use.span, lines[use.span.line - 1], self._before.impact(path, use))
-            for use, need in needed
-        ]
+        guessed = {use.name for use, need in needed if isinstance(need, Missing)}
+        old = self._unresolved_in_base(path, guessed)
+        hits = []
+        for use, need in needed:
+            impact, confidence, is_unsolved = self._before.impact(path, use), need.confidence, False
+            if (has_tests and not impact.blocked) or (isinstance(need, Missing) and need.symbol.key in old):
+                confidence = "possible"
+            elif isinstance(need, Missing) and self._after and not self._may_be_unwritten(use.name):
+                confidence, is_unsolved = "possible", need.confidence == "certain"
+            hits.append(
+                Hit(need.symbol, confidence, path, use.span, lines[use.span.line - 1], impact, is_unsolved)
+            )
+        return hits
 
-    def _need(self, path: str, reference: Reference) -> tuple[Symbol, Confidence] | None:
+    def _need(self, path: str, reference: Reference) -> _Known | Missing | None:
+        """`Missing` is a need that no solution bears out."""
         before = self._before.resolve(path, reference)
         if isinstance(before, Found):
             return None
@@ -119,18 +135,26 @@ class _Comparison:
             self._note_damage(self._before, before.damaged)
             return None
         if self._after is None:
-            return (before.symbol, before.confidence) if isinstance(before, Missing) else None
+            return before if isinstance(before, Missing) else None
         after = self._after.resolve(path, reference)
-        if isinstance(after, Found):
-            if after.symbol is None:
-                return None
-            unmet = self._before.unmet(after)
-            if isinstance(before, Missing):
-                return unmet or before.symbol, "certain"
-            return (unmet, "likely") if unmet else None
-        if isinstance(after, CannotTell) and after.damaged:
-            self._note_damage(self._after, after.damaged)
-        return (before.symbol, "possible") if isinstance(before, Missing) else None
+        if isinstance(after, Missing):
+            return after
+        if isinstance(after, CannotTell):
+            if after.damaged:
+                self._note_damage(self._after, after.damaged)
+            return _Known(before.symbol, "possible") if isinstance(before, Missing) else None
+        if after.symbol is None:
+            return None
+        unmet = self._before.unmet(after)
+        if isinstance(before, Missing):
+            return _Known(unmet or before.symbol, "certain")
+        return _Known(unmet, "likely") if unmet else None
+
+    def _may_be_unwritten(self, name: str) -> bool:
+        """Whether the solution has yet to get to a name, which is not just the start of one that it has."""
+        return self._sides.is_draft and not any(
+            word != name and word.startswith(name) for word in self._solution_words
+        )
 
     def _unresolved_in_base(self, path: str, names: set[str]) -> set[object]:
         """What the base's own copy of the test already seemed to lack: generated code, most often."""

@@ -33,16 +33,30 @@ class Scoring:
         return sum(test.declared for test in tests)
 
 
-def unknown_ids(ids: Sequence[str], tree: Tree) -> tuple[str, ...]:
-    """The ids whose test is in no file at all."""
-    known: set[str] = set()
+def unknown_ids(ids: Sequence[str], touched: Collection[str], tree: Tree) -> tuple[str, ...]:
+    """Of the ids that match no test in the `touched` files, those that match none elsewhere either.
+
+    Finding the test's name in another file will do, unless a touched file has it too: then the id may be
+    a misspelling that hides a gap, and must match in full.
+    """
+    known = {
+        scored for scored in ids if (path := scored.partition("::")[0]) not in touched and tree.has(path)
+    }
     for language in LANGUAGES:
-        words = {scored: word for scored in ids if (word := language.read_id(scored).word)}
-        present: set[str] = set()
-        for path in tree.search(frozenset(words.values()), language.suffix):
-            present.update(re.findall(r"\w+", decode(tree.read(path) or b"")))
-        known.update(scored for scored, word in words.items() if word in present)
-    return tuple(scored for scored in ids if scored not in known and not tree.has(scored))
+        readings = {scored: language.read_id(scored) for scored in ids}
+        wanted = frozenset(reading.word for reading in readings.values() if reading.word)
+        holding: dict[str, list[str]] = defaultdict(list)
+        for path in filter(language.is_source, tree.search(wanted, language.suffix)):
+            for word in wanted.intersection(re.findall(r"\w+", decode(tree.read(path) or b""))):
+                holding[word].append(path)
+        program = language.open(tree)
+        for scored, reading in readings.items():
+            paths = holding.get(reading.word or "", [])
+            others = [path for path in paths if path not in touched]
+            tests = (test for path in others for test in program.tests(path))
+            if others and (others == paths or any(set(test.keys) & set(reading.keys) for test in tests)):
+                known.add(scored)
+    return tuple(scored for scored in ids if scored not in known)
 
 
 def _index(analysis: Analysis) -> dict[str, list[Test]]:

@@ -39,6 +39,7 @@ class Statements:
         )
         self.is_section = brief.addendum is None
         self._pages = [self._text, self.addendum] if brief.addendum else [self._text]
+        self._pages += [Page(more, brief.strip_comments, is_section=True) for more in brief.more_text]
         if brief.addendum and self._text.lines:
             # `fix` keeps only one addendum, so lines left in the text are the author's now.
             self._text.prose = read_text(

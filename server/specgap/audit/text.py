@@ -19,7 +19,12 @@ LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffff]"
 TOKEN = re.compile(rf"(?:{LETTER}|\\_)+")
 ORDINARY = re.compile(r"[A-Z]?[a-z]+|[A-Z]{1,4}")
 PATH = re.compile(rf"(?:{LETTER}|-|\\_)+(?:[./\\](?:{LETTER}|-|\\_)+)*")
-URL = re.compile(r"\bhttps?://[^\s#)>]+")
+NOT_CODE = re.compile(
+    r"\bhttps?://[^\s#)>]+|(?<![\w.])[\w.]+@[\w.]+|<(?:a|img|div|span|p|td|table|details|video) [^<>]*>"
+    r"|(?<![\w./-])[\w./-]+\.(?:md|rst|txt|ya?ml|toml|cfg|ini|html|png)\b(?!\()"
+)
+"""Addresses, HTML attributes and the names of documents, whose dots and signs qualify nothing."""
+FROM_IMPORT = re.compile(r"\bfrom[ \t]+([\w.]+)[ \t]+import[ \t]+([\w, \t]+)")
 CODE_TAG = re.compile(r"(?is)<(code|pre|tt|kbd)\b[^<>]*>(.*?)(?:</\1>|\Z)")
 QUALIFIER_BEFORE = re.compile(r"(?:(?<!\.)\.|::|(?<!\w)@)\Z")
 QUALIFIER_AFTER = re.compile(r"(?:\.|::)[^\W\d]|\((?!e?s\))|=(?!=)")
@@ -69,7 +74,12 @@ class Text:
         return as_code or (mentions[0] if mentions and not ORDINARY.fullmatch(name) else None)
 
     def plain_word(self, name: str) -> Mention | None:
-        return next(iter(self._mentions.get(name, [])), None)
+        """Where the name stands free in the prose, so that backticks around it would state it."""
+        in_prose = re.compile(rf"(?<![^\s*(\"']){re.escape(name)}(?![./-]?\w)")
+        return next(
+            (found for found in self._mentions.get(name, []) if in_prose.match(self.source, found.start)),
+            None,
+        )
 
     def placing(self, module: str, module_of: Callable[[str], str], has_namesake: bool) -> Mention | None:
         """Where the text states a module, by a file path or an import path that agrees with its own.
@@ -93,8 +103,8 @@ class Text:
         """Whether the text already gives a constant's value."""
         quoted = re.fullmatch(r"""(?s)[bru]?(["'`])(.*)\1""", literal)
         value = quoted[2] if quoted else literal
-        whole = rf"(?<!\w)(?<!\d\.){re.escape(value)}(?!\w|\.\d)"
-        return bool(re.search(r"\w", value) and re.search(whole, self._without_numbering))
+        whole = rf"(?<!\w)(?<!\d\.)(?<!\w-){re.escape(value)}(?!\w|\.\d)"
+        return bool(re.search(r"\d|\w.|.\w", value) and re.search(whole, self._without_numbering))
 
     def _is_module_name(self, mention: Mention, segments: list[str], has_namesake: bool) -> bool:
         if has_namesake and len(segments) == 1:
@@ -113,10 +123,17 @@ class Text:
 
     @cached_property
     def _paths(self) -> list[tuple[Mention, str]]:
-        return [
-            (Mention(*path.span()), path.group().replace("\\_", "_").replace("\\", "/"))
-            for path in PATH.finditer(self.source)
-        ]
+        imported = {
+            at: found[1] for found in FROM_IMPORT.finditer(self.source) for at in range(*found.span(2))
+        }
+        paths = []
+        for path in PATH.finditer(self.source):
+            written = path.group().replace("\\_", "_").replace("\\", "/")
+            if not NOT_CODE.fullmatch(written):
+                paths.append(
+                    (Mention(*path.span()), f"{imported.get(path.start(), '')}.{written}".lstrip("."))
+                )
+        return paths
 
     @cached_property
     def _mentions(self) -> dict[str, list[Mention]]:
@@ -133,12 +150,12 @@ class Text:
         code += [tag[2] for tag in CODE_TAG.finditer(source)]
         in_code = set(TOKEN.findall(" ".join(code)))
         shown = set(TOKEN.findall(" ".join(child.content for child in children)))
-        in_urls = {at for url in URL.finditer(source) for at in range(*url.span())}
+        not_code = {at for found in NOT_CODE.finditer(source) for at in range(*found.span())}
         for token in TOKEN.finditer(source):
             (start, end), word = token.span(), token.group().replace("\\_", "_")
             if SOURCE_SUFFIX.match(source, end):
                 continue
-            is_qualified = start not in in_urls and (
+            is_qualified = start not in not_code and (
                 QUALIFIER_BEFORE.search(source, max(start - 2, 0), start)
                 or QUALIFIER_AFTER.match(source, end)
             )
@@ -157,14 +174,14 @@ def read_text(source: str) -> Text:
 
 def without_comments(source: str) -> str:
     """The source with its HTML comments blanked out. A comment that is shown as code stays."""
-    hidden = []
+    hidden: list[tuple[int, int]] = []
     for block in read_text(source).blocks:
         children = block.token.children or []
-        at = block.start
-        if block.token.type == "html_block":
-            hidden += [
-                found.span() for found in re.compile(r"(?s)<!--.*?(?:-->|\Z)").finditer(source, at, block.end)
-            ]
+        at = max(block.start, hidden[-1][1] if hidden else 0)
+        while block.token.type == "html_block" and (start := source.find("<!--", at, block.end)) >= 0:
+            end = source.find("-->", start)
+            at = end + len("-->") if end >= 0 else len(source)
+            hidden.append((start, at))
         for child in children:
             # Each `<!--` in the block belongs to one child, in order.
             for _ in range(child.content.count("<!--")):

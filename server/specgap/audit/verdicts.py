@@ -2,52 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
+from specgap.audit.demands import Demand
 from specgap.audit.interface import RELIED_ON, InterfaceLine, interface_line, subject_of
-from specgap.audit.needs import Analysis, Hit, best_hit
-from specgap.audit.scored import Scoring
 from specgap.audit.statements import Statements
 from specgap.audit.waivers import covers
-from specgap.languages.protocol import Language, Test
 from specgap.model import Addendum, Excerpt, Finding, Need, Place, Symbol, WrittenLine
-from specgap.rules import HIDDEN_NAME, HIDDEN_PATH, STALE_ADDENDUM
+from specgap.rules import STALE_ADDENDUM
 from specgap.tasks.task import Brief
 from specgap.trees.tree import Tree
-
-
-@dataclass(frozen=True)
-class Demand:
-    """A need before its verdict, with only the uses that block a scored test."""
-
-    language: Language[Any]
-    best: Hit
-    hits: tuple[Hit, ...]
-    tests: tuple[str, ...]
-    blocked_tests: int
-
-    @property
-    def symbol(self) -> Symbol:
-        return self.best.symbol
-
-
-def demands(analyses: Sequence[Analysis], scoring: Scoring) -> Iterator[Demand]:
-    weights: dict[frozenset[Test], int] = {}
-    for analysis in analyses:
-        for hits in analysis.needs:
-            for hit in hits:
-                if hit.impact.blocked not in weights:
-                    weights[hit.impact.blocked] = scoring.count(hit.impact.blocked)
-            counted = [hit for hit in hits if weights[hit.impact.blocked] or not scoring.is_limited]
-            counted = [hit for hit in counted if hit.confidence != "possible"] or counted
-            if counted:
-                blocked = frozenset[Test]().union(*{hit.impact.blocked for hit in counted})
-                users = frozenset[Test]().union(*{hit.impact.users for hit in counted})
-                names = sorted({test.name for test in users if test.declared and scoring.count([test])})
-                yield Demand(
-                    analysis.language, best_hit(counted), tuple(counted), tuple(names), scoring.count(blocked)
-                )
 
 
 class Verdicts:
@@ -84,7 +48,7 @@ class Verdicts:
             for line in page.lines
             for symbol in [self._symbol_of.get(line)]
         ]
-        return Addendum(page.document, self._statements.is_section, tuple(lines))
+        return Addendum(page.document, self._statements.is_section, self._brief.strip_comments, tuple(lines))
 
     def stale_lines(self, record: Place) -> Iterator[Finding]:
         """`record` stands in for the place of a text that is not a file."""
@@ -111,8 +75,7 @@ class Verdicts:
         return RELIED_ON.sub("", line.sentence) == RELIED_ON.sub("", self._fresh[self._symbol_of[line]])
 
     def _need(self, demand: Demand) -> Need | None:
-        symbol = demand.symbol
-        rule = HIDDEN_PATH if symbol.kind == "module" else HIDDEN_NAME
+        symbol, rule = demand.symbol, demand.rule
         level = self._brief.settings.level(rule)
         if level == "off":
             return None
@@ -145,9 +108,9 @@ class Verdicts:
         has_namesake = self._names[symbol.name.rpartition("/")[2]] > 1
         if in_prose := self._statements.in_prose(symbol, demand.language, has_namesake):
             return in_prose
-        line = self._line_of.get(symbol) or next(
-            (line for line in self._current if line.also_states(symbol)), None
-        )
+        line = self._line_of.get(symbol)
+        if line is None or line.subject != subject_of(symbol):
+            line = next((line for line in self._current if line.also_states(symbol)), None)
         return self._statements.addendum.excerpt(line) if line else None
 
 

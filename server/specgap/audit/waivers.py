@@ -22,7 +22,7 @@ def covers(waiver: Waiver, task: str, symbol: Symbol, rule: str) -> bool:
         and waiver.task in (None, task)
         and waiver.rule in (None, rule)
         and waiver.module in (None, symbol.module, symbol.home)
-        and waiver.owner in (None, symbol.owner, f"{symbol.scope}.{symbol.owner}")
+        and waiver.owner in (None, symbol.owner or "", f"{symbol.scope}.{symbol.owner}")
     )
 
 
@@ -44,7 +44,7 @@ def with_stale_waivers(reports: Sequence[Report], roots: Collection[Path]) -> li
         is_all_seen = bool(named) or (
             any(folder.is_relative_to(root) for root in roots) and folder not in unsure
         )
-        is_unused = not any(user.errors or user.unchecked or waiver in user.used_waivers for user in users)
+        is_unused = all(user.is_complete and waiver not in user.used_waivers for user in users)
         first = (named or numbers)[0]
         level = reports[first].stale_waiver_level
         if is_all_seen and is_unused and level != "off":

@@ -51,9 +51,7 @@ def _need(name: str, path: Path, form: str, repos: Path | None) -> None:
     found = [(report, need) for report in reports for need in report.needs if name in names_of(need.symbol)]
     failed = complain_of_errors(reports)
     if not found and not failed:
-        raise SpecgapError(
-            f"`{name}` is neither a rule nor a need: no scored test uses it, or the base has it"
-        )
+        raise SpecgapError(f"`{name}` is neither a rule nor a need: no scored test was found to need it")
     if form == "json":
         show_json(
             {"version": VERSION, "needs": [{"task": report.id, **need_data(need)} for report, need in found]}

@@ -100,5 +100,5 @@ def _describe(changes: list[dict[str, Any]], reports: list[Report], diff: bool) 
         if changes
         else f"Nothing to write in {tasks}"
     )
-    unsure = sum(bool(report.errors or report.unchecked) for report in reports)
+    unsure = sum(not report.is_complete for report in reports)
     return [*lines, f"{last} ({unsure} not fully checked)" if unsure else last]

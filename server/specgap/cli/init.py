@@ -29,7 +29,7 @@ def init(
     from specgap.repair.edit import write_atomically
     from specgap.tasks.scaffold import scaffold
 
-    files = scaffold(folder, repo, base, commit, repos)
+    files = scaffold(folder, repo, base, commit, repos, Path.cwd())
     for path, text in files.items():
         write_atomically(path, text.encode())
     if form == "json":

@@ -9,8 +9,9 @@ from specgap.languages.python import Python
 LANGUAGES: tuple[Language[Any], ...] = (Go(), Python())
 
 UNSUPPORTED_SUFFIXES = (
-    *(".c", ".cc", ".cjs", ".cpp", ".cs", ".java", ".js", ".jsx", ".kt", ".mjs", ".mts", ".php", ".rb"),
-    *(".rs", ".scala", ".swift", ".ts", ".tsx"),
+    *(".c", ".cc", ".cjs", ".clj", ".cpp", ".cs", ".dart", ".erl", ".ex", ".exs", ".groovy", ".hs", ".java"),
+    *(".jl", ".js", ".jsx", ".kt", ".lua", ".mjs", ".ml", ".mts", ".php", ".pl", ".R", ".rb", ".rs"),
+    *(".scala", ".sh", ".swift", ".ts", ".tsx", ".vue", ".zig"),
 )
 """Source code that no language here reads. A test in one of them is reported as unchecked."""
 

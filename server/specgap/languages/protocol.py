@@ -9,7 +9,8 @@ the solved code with the same tests. It resolves each reference of the test file
 | missing      | found, with a symbol    | `base.unmet(found)`, else the base's   |
 | cannot tell  | found, with a symbol    | `base.unmet(found)`, if there is one   |
 | missing      | there is no solution    | the base's answer, at its confidence   |
-| missing      | missing or cannot tell  | the base's answer, as `possible`       |
+| missing      | cannot tell             | the base's answer, as `possible`       |
+| not found    | missing                 | that answer; `possible` unless a draft |
 """
 
 from collections.abc import Sequence

@@ -6,6 +6,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from specgap.audit.waivers import PLACEHOLDER
+from specgap.lsp.commands import SAVE, WAIVE, target_of
 from specgap.lsp.diagnostics import SOURCE, places
 from specgap.lsp.mapper import Mapper
 from specgap.model import Need, Place, Report
@@ -19,7 +20,8 @@ PLACEHOLDER_REASON = f"{PLACEHOLDER}: say why a solver can do without being told
 
 
 class Actions:
-    def __init__(self, mapper: Mapper, client: types.ClientCapabilities) -> None:
+    def __init__(self, mapper: Mapper, client: types.ClientCapabilities, is_extended: bool) -> None:
+        self._is_extended = is_extended
         self._mapper = mapper
         support = client.workspace.workspace_edit if client.workspace else None
         self._takes_versions = bool(support and support.document_changes)
@@ -34,9 +36,24 @@ class Actions:
         actions = (action for report in reports for action in self._for_report(report, path, params))
         return [action for action in actions if not only or any(_is_a(action.kind, kind) for kind in only)]
 
-    def waiving(self, report: Report, needs: list[Need], reason: str) -> types.WorkspaceEdit:
-        manifest = self._mapper.files.text(report.manifest) or ""
-        return self._workspace_edit(waiver.waive(report, needs, reason, manifest))
+    def workspace_edit(self, *edits: Edit) -> types.WorkspaceEdit:
+        mapper = self._mapper
+        changes = {edit.file: mapper.text_edit(edit) for edit in edits if edit.file}
+        new = [file for file in changes if self._can_create and not mapper.files.is_file(file)]
+        if not (self._takes_versions or new):
+            return types.WorkspaceEdit(
+                changes={mapper.uri(file): [change] for file, change in changes.items()}
+            )
+        keeping = types.CreateFileOptions(ignore_if_exists=True)
+        created = [types.CreateFile(mapper.uri(file), options=keeping) for file in new]
+        edited = [
+            types.TextDocumentEdit(
+                types.OptionalVersionedTextDocumentIdentifier(mapper.uri(file), mapper.version(file)),
+                [change],
+            )
+            for file, change in changes.items()
+        ]
+        return types.WorkspaceEdit(document_changes=[*created, *edited])
 
     def _for_report(
         self, report: Report, path: Path, params: types.CodeActionParams
@@ -52,17 +69,11 @@ class Actions:
         stale = [finding.place for finding in report.findings if finding.rule == STALE_ADDENDUM.name]
         shown = [*stale, *(place for gap in report.gaps for place in places(gap))]
         if any(place.file == path for place in shown) and (whole := addendum.fix(report)):
-            edit = self._workspace_edit(whole)
-            title = (
-                f"State all the gaps of {report.id} in the addendum" if report.gaps else "Update the addendum"
-            )
             if any(map(is_selected, stale)):
-                yield types.CodeAction("Update the addendum", QUICK_FIX, edit=edit)
+                yield self._editing("Update the addendum", QUICK_FIX, whole)
             elif gaps and len(report.gaps) > 1:
-                yield types.CodeAction(
-                    f"State all {len(report.gaps)} gaps in the addendum", QUICK_FIX, edit=edit
-                )
-            yield types.CodeAction(title, FIX_ALL, edit=edit)
+                yield self._editing(f"State all {len(report.gaps)} gaps in the addendum", QUICK_FIX, whole)
+            yield self._editing(f"Fix the addendum of {report.id}", FIX_ALL, whole)
 
     def _for_gap(
         self, report: Report, gap: Need, context: types.CodeActionContext
@@ -75,35 +86,38 @@ class Actions:
             if d.source == SOURCE and d.range in ranges and gap.symbol.name in d.message
         ]
         if stated := addendum.state(report, [gap]):
-            edit = self._workspace_edit(stated)
-            yield types.CodeAction(
-                f"State `{label}` in the addendum", QUICK_FIX, fixed, is_preferred=True, edit=edit
-            )
+            action = self._editing(f"State `{label}` in the addendum", QUICK_FIX, stated, fixed)
+            action.is_preferred = True
+            yield action
         if gap.plain_word and gap.passage.place:
-            edit = self._workspace_edit(self._as_code(gap.passage.place.file, gap))
-            yield types.CodeAction(
-                f"Write `{gap.symbol.name}` as code in the text", QUICK_FIX, fixed, edit=edit
+            edit = self._as_code(gap.passage.place.file, gap)
+            yield self._editing(f"Write `{gap.symbol.name}` as code in the text", QUICK_FIX, edit, fixed)
+        title = f"Waive `{label}` in {report.manifest.name}"
+        if self._is_extended:
+            asking = types.Command(title, WAIVE, arguments=[target_of(report, gap)])
+            yield types.CodeAction(f"{title}…", QUICK_FIX, fixed, command=asking)
+        else:
+            manifest = self._mapper.files.text(report.manifest) or ""
+            yield self._editing(
+                title, QUICK_FIX, waiver.waive(report, [gap], PLACEHOLDER_REASON, manifest), fixed
             )
-        edit = self.waiving(report, [gap], PLACEHOLDER_REASON)
-        yield types.CodeAction(f"Waive `{label}` in {report.manifest.name}", QUICK_FIX, fixed, edit=edit)
+
+    def _editing(
+        self, title: str, kind: str, edit: Edit, fixed: list[types.Diagnostic] | None = None
+    ) -> types.CodeAction:
+        """An edited file left unsaved would clear the warning while the disk has the gap."""
+        saving = (
+            types.Command("Save", SAVE, arguments=[self._mapper.uri(edit.file)])
+            if self._is_extended and edit.file
+            else None
+        )
+        return types.CodeAction(title, kind, fixed, edit=self.workspace_edit(edit), command=saving)
 
     def _as_code(self, file: Path, gap: Need) -> Edit:
         text, span = self._mapper.files.text(file) or "", gap.passage.span
         line = Lines(text).start(span.line) - 1
         return Edit(
             file, text, f"{text[: line + span.column]}`{gap.symbol.name}`{text[line + span.end_column :]}"
-        )
-
-    def _workspace_edit(self, edit: Edit) -> types.WorkspaceEdit:
-        assert edit.file, "the server audits only tasks that are folders"
-        uri, change = self._mapper.uri(edit.file), self._mapper.text_edit(edit)
-        must_create = self._can_create and not self._mapper.files.is_file(edit.file)
-        if not (self._takes_versions or must_create):
-            return types.WorkspaceEdit(changes={uri: [change]})
-        document = types.OptionalVersionedTextDocumentIdentifier(uri, self._mapper.version(edit.file))
-        create = types.CreateFile(uri, options=types.CreateFileOptions(ignore_if_exists=True))
-        return types.WorkspaceEdit(
-            document_changes=[*([create] if must_create else []), types.TextDocumentEdit(document, [change])]
         )
 
 

@@ -7,14 +7,16 @@ from pathlib import Path
 from lsprotocol import types
 
 from specgap.lsp.mapper import Mapper
-from specgap.model import Need, Place, Report, Severity
+from specgap.lsp.views import Views
+from specgap.model import Need, Place, Report, Severity, SpecgapError
 from specgap.report.messages import message
-from specgap.rules import STALE_ADDENDUM, STALE_WAIVER, UNCHECKED_FILE
-from specgap.tasks.discovery import TEXT
+from specgap.rules import STALE_ADDENDUM, STALE_WAIVER, UNCHECKED_FILE, UNSOLVED_NAME
+from specgap.tasks.folder import default_text
 
 SOURCE = "specgap"
 INVALID_TASK = "invalid-task"
 RELATED_USES = 20
+WHILE_TYPING = (UNCHECKED_FILE.name, UNSOLVED_NAME.name)
 SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -33,14 +35,21 @@ def places(need: Need) -> list[Place]:
     return [*use_places(need), *filter(None, [need.passage.place])]
 
 
-def diagnostics(report: Report, mapper: Mapper) -> ByFile:
+def error_place(report: Report, error: SpecgapError, mapper: Mapper) -> Place:
+    """The error's own place if an editor can open it, and otherwise the task's."""
+    if error.place and mapper.files.is_file(error.place.file):
+        return error.place
+    return Place(report.manifest if report.manifest.is_file() else report.home / default_text(report.home))
+
+
+def diagnostics(report: Report, mapper: Mapper, views: Views) -> ByFile:
     by_file: ByFile = defaultdict(list)
-    for place, diagnostic in _diagnostics(report, mapper):
+    for place, diagnostic in _diagnostics(report, mapper, views):
         by_file[place.file].append(diagnostic)
     return dict(by_file)
 
 
-def _diagnostics(report: Report, mapper: Mapper) -> Iterator[tuple[Place, types.Diagnostic]]:
+def _diagnostics(report: Report, mapper: Mapper, views: Views) -> Iterator[tuple[Place, types.Diagnostic]]:
     def at(
         place: Place,
         rule: str,
@@ -60,28 +69,26 @@ def _diagnostics(report: Report, mapper: Mapper) -> Iterator[tuple[Place, types.
         )
 
     for error in report.errors:
-        if error.place and mapper.files.is_file(error.place.file):
-            yield at(error.place, INVALID_TASK, "error", error.cause)
-        else:
-            front = report.manifest if report.manifest.is_file() else report.home / TEXT
-            yield at(Place(front), INVALID_TASK, "error", str(error))
+        place = error_place(report, error, mapper)
+        yield at(place, INVALID_TASK, "error", error.cause if place == error.place else str(error))
     for gap in report.gaps:
         uses, passage = use_places(gap), gap.passage.place
-        to_text = [_related(mapper, passage, f"The passage of {report.id} closest to it")] if passage else []
+        closest = f"The passage of {report.id} closest to it"
+        to_text = [types.DiagnosticRelatedInformation(mapper.location(passage), closest)] if passage else []
         for use in uses:
             yield at(use, gap.rule, gap.severity, message(gap), to_text)
         if passage:
+            links = [mapper.location(use) for use in uses[:RELATED_USES]]
+            if not links and views.are_virtual:
+                links = views.locations(report, gap.uses[:RELATED_USES], mapper)
             to_uses = [
-                _related(mapper, use, f"`{gap.symbol.name}` is used here") for use in uses[:RELATED_USES]
+                types.DiagnosticRelatedInformation(link, f"`{gap.symbol.name}` is used here")
+                for link in links
             ]
             first = gap.uses[0]
             text = message(gap) if uses else f"{message(gap)}; see {first.path}:{first.span.line}"
             yield at(passage, gap.rule, gap.severity, text, to_uses)
     for finding in report.findings:
         # Code is broken for as long as it is being typed. It is worth a word once it is saved so.
-        if not (finding.rule == UNCHECKED_FILE.name and mapper.is_unsaved(finding.place.file)):
+        if not (finding.rule in WHILE_TYPING and mapper.is_unsaved(finding.place.file)):
             yield at(finding.place, finding.rule, finding.severity, finding.message)
-
-
-def _related(mapper: Mapper, place: Place, text: str) -> types.DiagnosticRelatedInformation:
-    return types.DiagnosticRelatedInformation(mapper.location(place), text)

@@ -42,23 +42,23 @@ class Mapper:
         return path in self._buffers and self._buffers[path].is_unsaved
 
     def range(self, place: Place) -> types.Range:
-        lines = self._lines_of(place.file)
-        return self._range(lines, place.span or lines.whole_line(1))
+        lines = self.lines(place.file)
+        return self.range_in(lines, place.span or lines.whole_line(1))
 
     def location(self, place: Place) -> types.Location:
         return types.Location(self.uri(place.file), self.range(place))
 
     def span(self, path: Path, stretch: types.Range) -> Span:
-        lines = self._lines_of(path)
+        lines = self.lines(path)
         return Span(*self._position(lines, stretch.start), *self._position(lines, stretch.end))
 
     def text_edit(self, edit: Edit) -> types.TextEdit:
         """Only the stretch that differs, so that the cursor and the undo history stay useful."""
         start, end, replacement = differing(edit.old, edit.new)
         lines = Lines(edit.old)
-        return types.TextEdit(self._range(lines, lines.span(start, end)), replacement)
+        return types.TextEdit(self.range_in(lines, lines.span(start, end)), replacement)
 
-    def _lines_of(self, path: Path) -> Lines:
+    def lines(self, path: Path) -> Lines:
         if path not in self._lines:
             try:
                 self._lines[path] = Lines(decode(self.files.read(path) or b""))
@@ -66,7 +66,7 @@ class Mapper:
                 self._lines[path] = Lines("")
         return self._lines[path]
 
-    def _range(self, lines: Lines, span: Span) -> types.Range:
+    def range_in(self, lines: Lines, span: Span) -> types.Range:
         def position(line: int, column: int) -> types.Position:
             before = lines.line(line)[: column - 1].encode(self._codec, errors="replace")
             return types.Position(line - 1, len(before) // self._unit)

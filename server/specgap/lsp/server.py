@@ -1,25 +1,29 @@
 """The protocol's handlers. Each passes its work on."""
 
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Callable
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcInternalError, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from specgap.audit.waivers import covers
+from specgap.lsp import commands, writing
 from specgap.lsp.actions import FIX_ALL, QUICK_FIX, Actions
+from specgap.lsp.buffers import PROSE
 from specgap.lsp.diagnostics import SOURCE
 from specgap.lsp.hover import hover
 from specgap.lsp.mapper import path_of
+from specgap.lsp.options import Options
+from specgap.lsp.overview import Overview, overview
 from specgap.lsp.session import Session
-from specgap.model import Confidence, Place, SpecgapError, Waiver
+from specgap.model import Confidence, Report, SpecgapError
+from specgap.repair.edit import Edit
 from specgap.report.data import document
-
-TASKS_REQUEST = "specgap/tasks"
-WAIVE_COMMAND = "specgap.waive"
 
 
 class Server(LanguageServer):
@@ -28,41 +32,51 @@ class Server(LanguageServer):
         super().__init__(
             "specgap", version("specgap"), text_document_sync_kind=types.TextDocumentSyncKind.Full
         )
-        self.repos: Path | None = None
-        self.min_confidence: Confidence = "likely"
-        self._session: Session | None = None
+        self.options = Options()
+        self.is_shut_down = False
+        self.exit_status = 0
 
-    @property
+    @cached_property
     def session(self) -> Session:
-        if self._session is None:
-            self._session = Session(self, self.repos, self.min_confidence)
-        return self._session
+        return Session(self, self.options)
 
+    def actions(self) -> Actions:
+        return Actions(self.session.mapper(), self.client_capabilities, self.options.extended)
 
-@dataclass
-class WaiveArguments:
-    """`path` and `name` are a task's and a need's, as `specgap/tasks` gives them."""
-
-    path: str
-    name: str
-    reason: str
-    module: str | None = None
-    owner: str | None = None
+    async def apply(
+        self, label: str, make_edits: Callable[[], list[Edit]], preview: bool = False
+    ) -> list[dict[str, str]]:
+        """Have the client make a command's edits, and answer with each file's text before and after."""
+        await self.session.current()
+        try:
+            edits = make_edits()
+        except SpecgapError as error:
+            raise JsonRpcInvalidParams(str(error)) from error
+        if edits and not preview:
+            params = types.ApplyWorkspaceEditParams(self.actions().workspace_edit(*edits), label)
+            if not (await self.workspace_apply_edit_async(params)).applied:
+                raise JsonRpcInternalError("the editor did not apply the edit")
+        mapper = self.session.mapper()
+        return [
+            {"uri": mapper.uri(edit.file), "old": edit.old, "new": edit.new} for edit in edits if edit.file
+        ]
 
 
 server = Server()
 
 
 def serve(repos: Path | None, min_confidence: Confidence) -> None:
-    server.repos, server.min_confidence = repos, min_confidence
+    server.options = Options(str(repos) if repos else None, min_confidence)
     server.start_io()
+    raise SystemExit(server.exit_status)
 
 
 @server.feature(types.INITIALIZE)
 def initialize(ls: Server, params: types.InitializeParams) -> None:
-    options = params.initialization_options
-    if isinstance(options, dict) and isinstance(options.get("repos"), str):
-        ls.repos = Path(options["repos"]).expanduser()
+    try:
+        ls.options = ls.options.updated(params.initialization_options)
+    except msgspec.ValidationError as error:
+        raise JsonRpcInvalidParams(f"bad initialization options: {error}") from error
     if ls.workspace.root_uri and not ls.workspace.folders:
         ls.workspace.add_folder(types.WorkspaceFolder(ls.workspace.root_uri, "root"))
     # Neovim does not pull an open file again when asked to refresh, so a fix in the text would leave the
@@ -83,7 +97,13 @@ def scan(ls: Server, params: object) -> None:
 
 @server.feature(types.SHUTDOWN)
 def shutdown(ls: Server, params: None) -> None:
+    ls.is_shut_down = True
     ls.session.stop()
+
+
+@server.feature(types.EXIT)
+def on_exit(ls: Server, params: None) -> None:
+    ls.exit_status = 0 if ls.is_shut_down else 1
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -132,41 +152,95 @@ async def pull_workspace(
     types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL])
 )
 async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
-    if not (path := path_of(params.text_document.uri)):
+    path = path_of(params.text_document.uri)
+    is_automatic = (
+        params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not params.context.only
+    )
+    if path is None or (is_automatic and ls.session.is_typing(path)):
         return []
-    await ls.session.settled(path)
-    return Actions(ls.session.mapper(), ls.client_capabilities).at(ls.session.reports.values(), path, params)
+    await (ls.session.settled(path) if is_automatic else ls.session.current(path))
+    return ls.actions().at(ls.session.reports.values(), path, params)
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 async def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     if not (path := path_of(params.text_document.uri)):
         return None
-    await ls.session.settled(path)
+    await ls.session.current(path)
     return hover(ls.session.reports.values(), ls.session.mapper(), path, params.position)
 
 
-@server.feature(TASKS_REQUEST)
+async def _tasks_written_in(ls: Server, uri: str) -> tuple[list[Report], Path]:
+    """Answers at once in any other file, where the editor would hold up its other servers' answers."""
+    path = path_of(uri) or Path()
+    if writing.written_in(ls.session.reports.values(), path) or path.suffix.lower() in PROSE:
+        await ls.session.current(path)
+    return writing.written_in(ls.session.reports.values(), path), path
+
+
+@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["`"]))
+async def complete(ls: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
+    reports, path = await _tasks_written_in(ls, params.text_document.uri)
+    return writing.completions(reports, ls.session.mapper(), path, params.position) if reports else []
+
+
+@server.feature(types.TEXT_DOCUMENT_DEFINITION)
+@server.feature(types.TEXT_DOCUMENT_REFERENCES)
+async def go_to_tests(ls: Server, params: types.TextDocumentPositionParams) -> list[types.Location]:
+    reports, path = await _tasks_written_in(ls, params.text_document.uri)
+    session = ls.session
+    return (
+        writing.tests_using(reports, session.mapper(), session.views, path, params.position)
+        if reports
+        else []
+    )
+
+
+@server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
+    reports, path = await _tasks_written_in(ls, params.text_document.uri)
+    return list(writing.lenses(reports, ls.session.mapper(), path)) if reports else []
+
+
+@server.feature("specgap/tasks")
 async def tasks(ls: Server, params: object = None) -> dict[str, Any]:
     await ls.session.settled()
     return document(list(ls.session.reports.values()))
 
 
-@server.command(WAIVE_COMMAND)
-async def waive(ls: Server, arguments: WaiveArguments) -> bool:
-    """For a client that can ask for the reason. It answers whether the client applied the edit."""
-    await ls.session.settled()
-    home = Path(arguments.path)
-    report = ls.session.reports.get(home)
-    wanted = Waiver(arguments.name, arguments.reason, Place(home), arguments.module, arguments.owner)
-    gaps = [gap for gap in report.gaps if covers(wanted, report.id, gap.symbol, gap.rule)] if report else []
-    if not (report and gaps):
-        raise JsonRpcInvalidParams(f"`{arguments.name}` is not a gap of a task at {home}")
-    try:
-        edit = Actions(ls.session.mapper(), ls.client_capabilities).waiving(report, gaps, arguments.reason)
-    except SpecgapError as error:
-        raise JsonRpcInvalidParams(str(error)) from error
-    answer = await ls.workspace_apply_edit_async(
-        types.ApplyWorkspaceEditParams(edit, f"Waive {arguments.name}")
+@server.feature("specgap/overview")
+async def on_overview(ls: Server, params: object = None) -> Overview:
+    session = ls.session
+    await session.settled()
+    show = getattr(params, "show", ["gap"])
+    return await asyncio.to_thread(
+        overview, list(session.reports.values()), show, session.mapper(), session.views
     )
-    return answer.applied
+
+
+@server.feature("specgap/content")
+async def content(ls: Server, params: object = None) -> str:
+    await ls.session.settled()
+    text = ls.session.views.content(getattr(params, "uri", ""))
+    if text is None:
+        raise JsonRpcInvalidParams("no task has this version of the file any more")
+    return text
+
+
+@server.command(commands.FIX)
+async def fix(ls: Server, target: commands.Target) -> list[dict[str, str]]:
+    return await ls.apply("State gaps", lambda: commands.fix(ls.session.reports, target), target.preview)
+
+
+@server.command(commands.WAIVE)
+async def waive(ls: Server, target: commands.Target) -> list[dict[str, str]]:
+    return await ls.apply(
+        "Waive a gap",
+        lambda: commands.waive(ls.session.reports, target, ls.session.mapper().files),
+        target.preview,
+    )
+
+
+@server.command(commands.INIT)
+async def init(ls: Server, task: commands.NewTask) -> list[dict[str, str]]:
+    return await ls.apply("New task", lambda: commands.init(task, ls.options.repos_folder))

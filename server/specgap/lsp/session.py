@@ -15,14 +15,17 @@ from pygls.lsp.server import LanguageServer
 from specgap.lsp.buffers import Buffer, differs_from_disk, pause
 from specgap.lsp.diagnostics import ByFile, diagnostics
 from specgap.lsp.mapper import Mapper, path_of
+from specgap.lsp.options import Options
 from specgap.lsp.progress import ScanProgress
 from specgap.lsp.publisher import Publisher
+from specgap.lsp.views import Views
 from specgap.lsp.watcher import Watcher
 from specgap.lsp.workspace import Workspace
-from specgap.model import Confidence, Report
+from specgap.model import Report
 from specgap.tasks.discovery import MARKS
 from specgap.tasks.manifest import MANIFEST
 
+DID_CHANGE = "specgap/didChange"
 DISK_PAUSE = 0.04
 """A checkout or an atomic save is many events, and the states between them mean nothing."""
 LONGEST_DISK_WAIT = 1.0
@@ -31,16 +34,18 @@ log = logging.getLogger(__name__)
 
 
 class Session:
-    def __init__(self, server: LanguageServer, repos: Path | None, min_confidence: Confidence) -> None:
+    def __init__(self, server: LanguageServer, options: Options) -> None:
         self._server = server
+        self._is_extended = options.extended
         self._loop = asyncio.get_running_loop()
-        self._workspace = Workspace(repos, min_confidence)
+        self._workspace = Workspace(options.repos_folder, options.min_confidence)
         self._watcher = Watcher(
             lambda path, is_folder: self._from_thread(lambda: self._on_disk(path, is_folder)),
             lambda message: self._from_thread(lambda: self._warn(message)),
         )
         self._progress = ScanProgress(server)
         self.publisher = Publisher(server)
+        self.views = Views(are_virtual=options.extended)
         self.reports: dict[Path, Report] = {}
 
         self._open: dict[Path, Buffer] = {}
@@ -54,6 +59,7 @@ class Session:
 
         self._news = asyncio.Event()
         self._stepped = asyncio.Event()
+        self._has_news_for_client = True
         self._is_busy = True
         self._open_files_are_current = False
         self._news.set()
@@ -90,6 +96,15 @@ class Session:
     def folders_changed(self) -> None:
         self._wake()
 
+    def is_typing(self, path: Path) -> bool:
+        return path in self._typing
+
+    async def current(self, path: Path | None = None) -> None:
+        """As `settled`, for a user who has asked for something, and so has stopped typing."""
+        for typed, (buffer, _) in list(self._typing.items()):
+            self._accept(typed, buffer)
+        await self.settled(path)
+
     async def settled(self, path: Path | None = None) -> None:
         """Wait until the reports take in all that is known of one file, or of the whole workspace."""
         while (
@@ -119,7 +134,7 @@ class Session:
 
     def _on_disk(self, path: Path, is_folder: bool) -> None:
         self._changed.add(path)
-        if is_folder or path.name in MARKS:
+        if is_folder or path.name.lower() in MARKS or path.is_dir() or path in self.reports:
             self._reshaped.add(path)
         if self._disk_timer:
             self._disk_timer.cancel()
@@ -179,7 +194,7 @@ class Session:
         roots = self._roots()
 
         def update() -> None:
-            self._watcher.watch_roots(roots)
+            self._watcher.watch_roots(roots, replaced=reshaped)
             self._workspace.update(roots, mapper.files.buffers, changed, reshaped)
             if retry:
                 self._workspace.retry_failed()
@@ -189,22 +204,36 @@ class Session:
     def _audit(self, home: Path, mapper: Mapper) -> tuple[Report, ByFile]:
         report = self._workspace.audit(home, mapper.files.buffers)
         self._watcher.watch_inputs(self._workspace.inputs(home))
-        return report, diagnostics(report, mapper)
+        self.views.remember(home, self._workspace.tests(home))
+        return report, diagnostics(report, mapper, self.views)
 
     async def _finish(self, mapper: Mapper, touched: set[Path]) -> None:
         reports = await asyncio.to_thread(self._workspace.reports)
         for home in self.reports.keys() - reports.keys():
             self.publisher.store(home, {})
+            self.views.remember(home, None)
+            self._has_news_for_client = True
         for home, report in reports.items():
             if report.findings != self.reports[home].findings:
-                self.publisher.store(home, diagnostics(report, mapper))
+                self.publisher.store(home, diagnostics(report, mapper, self.views))
         self.reports = reports
         for path in touched:
             self.publisher.repeat(path)
         self.publisher.flush(mapper, is_done=True)
+        if self._has_news_for_client:
+            self._has_news_for_client = False
+            self._announce()
+
+    def _announce(self) -> None:
+        workspace = self._server.client_capabilities.workspace
+        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+            self._server.workspace_code_lens_refresh(None)
+        if self._is_extended:
+            self._server.protocol.notify(DID_CHANGE, {})
 
     def _store(self, report: Report, by_file: ByFile) -> None:
         self.reports[report.home] = report
+        self._has_news_for_client = True
         self.publisher.store(report.home, by_file)
 
     def _roots(self) -> tuple[Path, ...]:

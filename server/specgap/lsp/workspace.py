@@ -6,8 +6,10 @@ from pathlib import Path
 from specgap.audit.auditor import Auditor
 from specgap.audit.waivers import with_stale_waivers
 from specgap.model import Confidence, Report
-from specgap.tasks.discovery import enclosing_task, task_folders
+from specgap.tasks.discovery import MARKS, enclosing_task, is_searched, task_folders
+from specgap.tasks.folder import FolderTask
 from specgap.trees.files import Changes, Files
+from specgap.trees.tree import Tree
 
 Buffers = Mapping[Path, str]
 
@@ -20,6 +22,7 @@ class Workspace:
         self._min_confidence = min_confidence
         self._roots: tuple[Path, ...] = ()
         self._strays: set[Path] = set()
+        self._below_roots: set[Path] = set()
         self._auditors: dict[Path, Auditor] = {}
         self._reports: dict[Path, Report] = {}
         self.stale: dict[Path, None] = {}
@@ -29,11 +32,12 @@ class Workspace:
     ) -> None:
         """Take in what happened. `reshaped` are the changed paths that may have made or unmade a task."""
         strays = {path for path in buffers if not any(path.is_relative_to(root) for root in roots)}
-        places = (*roots, *self._auditors, *(path.parent for path in strays))
-        is_reshaped = any(path.is_relative_to(place) for path in reshaped for place in places)
-        if is_reshaped or (roots, strays) != (self._roots, self._strays):
+        files = Files(buffers)
+        if (roots, strays) != (self._roots, self._strays):
+            reshaped = [*reshaped, *set(roots).symmetric_difference(self._roots), *(strays ^ self._strays)]
             self._roots, self._strays = roots, strays
-            self._discover(Files(buffers))
+        if reshaped:
+            self._discover({path.parent if path.name.lower() in MARKS else path for path in reshaped}, files)
         changes = Changes(changed)
         self.stale.update((home, None) for home, auditor in self._auditors.items() if auditor.forget(changes))
 
@@ -62,10 +66,20 @@ class Workspace:
     def inputs(self, home: Path) -> set[Path]:
         return self._auditors[home].inputs
 
-    def _discover(self, files: Files) -> None:
-        found = [task for root in self._roots for task in task_folders(root, files)]
-        found += [task for path in (*self._roots, *self._strays) if (task := enclosing_task(path, files))]
+    def tests(self, home: Path) -> Tree | None:
+        return self._auditors[home].tests
+
+    def _discover(self, places: set[Path], files: Files) -> None:
+        """Look again at and below the places, and keep the tasks that were found elsewhere."""
         known = self._auditors
+        self._below_roots = {home for home in self._below_roots if places.isdisjoint((home, *home.parents))}
+        for root in self._roots:
+            tops = {root} if not places.isdisjoint((root, *root.parents)) else places
+            for place in tops:
+                if tops.isdisjoint(place.parents) and is_searched(place, root, self._below_roots):
+                    self._below_roots.update(task.home for task in task_folders(place, files))
+        found = [FolderTask(home) for home in self._below_roots]
+        found += [task for path in (*self._roots, *self._strays) if (task := enclosing_task(path, files))]
         self._auditors = {
             task.home: known.get(task.home) or Auditor(task, self._repos, self._min_confidence)
             for task in sorted(found, key=lambda task: task.home)

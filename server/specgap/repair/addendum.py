@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from specgap.audit.interface import HEADING, addendum_section, find_lines
-from specgap.audit.text import read_text
+from specgap.audit.text import read_text, without_comments
 from specgap.model import Addendum, Need, Report
 from specgap.positions import LINE_END, line_end
 from specgap.repair.edit import Edit
@@ -15,7 +15,7 @@ def state(report: Report, needs: Sequence[Need]) -> Edit | None:
     addendum = report.addendum
     if addendum is None:
         return None
-    return _edit(addendum, _add(addendum.document.text, addendum.is_section, needs))
+    return _edit(addendum, _add(addendum.document.text, addendum, needs))
 
 
 def fix(report: Report) -> Edit | None:
@@ -23,7 +23,8 @@ def fix(report: Report) -> Edit | None:
     addendum = report.addendum
     if addendum is None:
         return None
-    text = _add(_refresh(addendum), addendum.is_section, report.gaps)
+    rewritten = {line.fresh for line in addendum.lines}
+    text = _add(_refresh(addendum), addendum, [gap for gap in report.gaps if gap.interface not in rewritten])
     if addendum.is_section and addendum.lines:
         text = _drop_empty_section(text)
     return _edit(addendum, text)
@@ -39,7 +40,7 @@ def _refresh(addendum: Addendum) -> str:
     text = addendum.document.text
     parts, done = [], 0
     for line in addendum.lines:
-        end = _end_of_line(text, line.end)
+        end = _end_of_item(text, line.end)
         if line.fresh is not None:
             parts += [text[done : line.start], line.fresh]
             done = line.end
@@ -49,12 +50,13 @@ def _refresh(addendum: Addendum) -> str:
     return "".join(parts) + text[done:]
 
 
-def _add(text: str, is_section: bool, needs: Sequence[Need]) -> str:
+def _add(text: str, addendum: Addendum, needs: Sequence[Need]) -> str:
     if not needs:
         return text
     newline = line_end(text)
     added = "".join(f"- {need.interface}{newline}" for need in needs)
-    lines, section = find_lines(text, is_section), addendum_section(text)
+    is_section, visible = addendum.is_section, without_comments(text) if addendum.strip_comments else text
+    lines, section = find_lines(visible, is_section), addendum_section(visible)
     if lines:
         at = _end_of_item(text, lines[-1].end)
         return _ended(text[:at], newline) + added + text[at:]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
+from specgap.positions import LINE_END
 from specgap.trees.files import Files
 
 
@@ -20,7 +21,9 @@ class Edit:
     new: str
 
     def diff(self, name: str) -> str:
-        old, new = ([f"{line}\n" for line in text.splitlines()] for text in (self.old, self.new))
+        old, new = (
+            [f"{line}\n" for line in LINE_END.split(text.rstrip("\r\n"))] for text in (self.old, self.new)
+        )
         return "".join(difflib.unified_diff(old, new, name, name))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import tomlkit
 from tomlkit.items import Array
 
+from specgap.audit.interface import subject_of
 from specgap.model import Need, Report, SpecgapError
 from specgap.positions import line_end
 from specgap.repair.edit import Edit
@@ -35,11 +36,10 @@ def waive(report: Report, needs: Sequence[Need], reason: str, manifest_text: str
 
 def _table(report: Report, need: Need, reason: str) -> dict[str, str]:
     symbol = need.symbol
-    fields = {
-        "name": symbol.name,
-        "owner": ".".join(filter(None, (symbol.scope, symbol.owner))),
-        "module": None if symbol.kind == "module" else symbol.module,
-        "task": None if report.manifest.parent == report.home else report.id,
-        "reason": reason,
-    }
-    return {key: value for key, value in fields.items() if value}
+    table = {"name": symbol.name}
+    if symbol.kind != "module":
+        # An empty owner keeps the waiver from a member of the same name.
+        table |= {"owner": subject_of(symbol)[1], "module": symbol.module}
+    if report.manifest.parent != report.home:
+        table["task"] = report.id
+    return table | {"reason": reason}

@@ -43,6 +43,7 @@ def summary(reports: Sequence[Report]) -> str:
     others = {
         "waived": sum(need.status == "waived" for report in reports for need in report.needs),
         "incomplete": sum(bool(report.unchecked) for report in reports),
+        "with no tests": sum(map(has_no_tests, reports)),
         "could not be audited": sum(bool(report.errors) for report in reports),
     }
     notes = [f"{number} {label}" for label, number in others.items() if number]
@@ -52,3 +53,21 @@ def summary(reports: Sequence[Report]) -> str:
     if not gaps:
         line = f"No gaps in {count(audited, 'task')}" if audited else "Nothing was audited"
     return line + (f" ({', '.join(notes)})" if notes else "")
+
+
+def standing(report: Report) -> str:
+    """One task in a few words."""
+    if report.errors:
+        return "Could not be audited"
+    unchecked = f"{count(len(report.unchecked), 'file')} not checked"
+    if report.gaps:
+        blocks = "blocks" if len(report.gaps) == 1 else "block"
+        gaps = f"{count(len(report.gaps), 'gap')} {blocks} {count(report.blocked_tests, 'test')}"
+        return f"{gaps}, {unchecked}" if report.unchecked else gaps
+    if has_no_tests(report):
+        return "No tests yet"
+    return unchecked if report.unchecked else "No gaps"
+
+
+def has_no_tests(report: Report) -> bool:
+    return not (report.is_complete or report.errors or report.unchecked)

@@ -1,20 +1,19 @@
 """Finding the tasks at and below a path."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
 from specgap.model import Place, SpecgapError
-from specgap.tasks.folder import FolderTask
+from specgap.tasks.folder import TEXT, FolderTask, default_text
 from specgap.tasks.manifest import MANIFEST, read_manifest
 from specgap.tasks.repositories import absolute
 from specgap.tasks.swebench import SUFFIXES, looks_like_rows, read_rows
 from specgap.tasks.task import Source
 from specgap.trees.files import Files
 
-TEXT = "task.md"
 PARTS = frozenset({"base", "tests", "solution", "test.patch"})
 MARKS = frozenset({MANIFEST, TEXT, *PARTS})
 """The names whose coming or going can make a folder a task."""
@@ -64,6 +63,15 @@ def task_folders(root: Path, files: Files) -> Iterator[FolderTask]:
     return (FolderTask(folder) for folder, _, is_task in _walk(root, files) if is_task)
 
 
+def is_searched(folder: Path, root: Path, tasks: Container[Path]) -> bool:
+    """Whether a search from the root, where these are the tasks, would come to the folder."""
+    steps = (step for step in (folder, *folder.parents) if root in step.parents)
+    is_skipped = any(
+        step.name in NEVER_TASKS or (step.name in PARTS and step.parent in tasks) for step in steps
+    )
+    return folder.is_relative_to(root) and not is_skipped
+
+
 def enclosing_task(path: Path, files: Files) -> FolderTask | None:
     return next((FolderTask(folder) for folder in path.parents if _is_task(folder, files)), None)
 
@@ -98,7 +106,7 @@ def _walk(root: Path, files: Files) -> Iterator[tuple[Path, list[str], bool]]:
     seen: set[Path] = set()
     for name, folders, names in os.walk(root):
         folder = Path(name)
-        is_task = (MANIFEST in names or TEXT in names) and _is_task(folder, files)
+        is_task = (MANIFEST in names or TEXT in map(str.lower, names)) and _is_task(folder, files)
         skipped = NEVER_TASKS | PARTS if is_task else NEVER_TASKS
         folders[:] = sorted(name for name in folders if name not in skipped)
         yield folder, names, is_task
@@ -110,7 +118,7 @@ def _walk(root: Path, files: Files) -> Iterator[tuple[Path, list[str], bool]]:
 
 
 def _is_task(folder: Path, files: Files) -> bool:
-    if (folder / TEXT).is_file() and any((folder / part).exists() for part in PARTS):
+    if any((folder / part).exists() for part in PARTS) and (folder / default_text(folder)).is_file():
         return True
     try:
         manifest = read_manifest(folder, files)

@@ -18,6 +18,14 @@ from specgap.trees.tree import Tree
 from specgap.trees.worktree import worktree_change
 
 WORKTREE = "worktree"
+TEXT = "task.md"
+
+
+def default_text(folder: Path) -> str:
+    """`task.md`, in whichever letter case the folder has it."""
+    if (folder / TEXT).exists():
+        return TEXT
+    return next((path.name for path in folder.glob("[Tt][Aa][Ss][Kk].[Mm][Dd]")), TEXT)
 
 
 @dataclass(frozen=True)
@@ -45,14 +53,19 @@ class _Reader:
         self._files = files
         self._manifest = read_manifest(folder, files) or Manifest(folder / MANIFEST, Lines(""))
         self._table = self._manifest.contents.task or TaskTable()
+        self._text_name = self._table.text or default_text(folder)
         self._problems: list[SpecgapError] = []
 
     def brief(self) -> Brief:
         table = self._table
         settings = read_settings(self._folder, self._files)
-        text = Document(self._text("text", table.text), self._path(table.text))
+        text = Document(self._text("text", self._text_name), self._path(self._text_name))
         addendum = None
         if table.addendum and (path := self._path(table.addendum)) != text.file:
+            if path.name == MANIFEST:
+                raise SpecgapError(
+                    "the addendum is for solvers, and needs a file of its own", self._at("addendum")
+                )
             addendum = Document(self._files.text(path) or "", path)
         return Brief(
             table.id or self._folder.name, text, settings, addendum, self._scored(), table.strip_comments
@@ -75,7 +88,7 @@ class _Reader:
             raise SpecgapError(
                 f"the task has no test files{advice}", self._at("change" if table.change else "tests")
             )
-        return Code(base, tests, solution, tuple(self._problems))
+        return Code(base, tests, solution, tuple(self._problems), table.change == WORKTREE)
 
     def _scored(self) -> dict[str, Place | None] | None:
         listed = self._table.scored
@@ -121,7 +134,7 @@ class _Reader:
             raise SpecgapError(
                 f"{base.repository.path} is bare, so it has no working tree", self._at("change")
             )
-        own = (MANIFEST, self._table.text, self._table.addendum, self._table.scored)
+        own = (MANIFEST, self._text_name, self._table.addendum, self._table.scored)
         apart = [self._path(name) for name in own if isinstance(name, str)]
         return worktree_change(base, base.repository.checkout, self._files, apart)
 
@@ -130,7 +143,10 @@ class _Reader:
         path = self._path(name)
         if self._files.is_folder(path):
             folder = FolderTree(path, self._files)
-            return dict.fromkeys(folder.walk(), folder)
+            found = dict.fromkeys(folder.walk(), folder)
+            cause = f"is a link to a folder, or out of `{name}`, and is not followed; put a copy there"
+            self._problems += [SpecgapError(cause, Place(link)) for link in folder.unfollowed]
+            return found
         data = self._files.read(path)
         if data is None:
             raise SpecgapError(
@@ -142,9 +158,16 @@ class _Reader:
         return change
 
     def _present(self, folder: str, patch: str) -> str | None:
-        if self._files.is_folder(self._path(folder)):
-            return folder
-        return patch if self._files.is_file(self._path(patch)) else None
+        has_folder, has_patch = (
+            self._files.is_folder(self._path(folder)),
+            self._files.is_file(self._path(patch)),
+        )
+        if has_folder and has_patch:
+            cause = (
+                f"the task has both `{folder}/` and `{patch}`; choose one with `{folder} = ` in {MANIFEST}"
+            )
+            raise SpecgapError(cause, self._at(folder))
+        return folder if has_folder else patch if has_patch else None
 
     def _text(self, key: str, name: str) -> str:
         text = self._files.text(self._path(name))
@@ -157,4 +180,4 @@ class _Reader:
 
     def _at(self, key: str) -> Place:
         """The key in the manifest or, in a folder without one, the text, which an editor can show."""
-        return self._manifest.key(key) if self._manifest.lines.text else Place(self._path(self._table.text))
+        return self._manifest.key(key) if self._manifest.lines.text else Place(self._path(self._text_name))

@@ -38,7 +38,7 @@ class ChangeTable(Table, frozen=True):
 
 class TaskTable(Table, frozen=True):
     id: Text | None = None
-    text: Text = "task.md"
+    text: Text | None = None
     base: Text | BaseTable = "base"
     tests: Text | None = None
     solution: Text | None = None
@@ -54,7 +54,7 @@ class WaiverTable(Table, frozen=True):
     name: Text
     reason: str
     module: Text | None = None
-    owner: Text | None = None
+    owner: str | None = None
     rule: Text | None = None
     task: Text | None = None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from specgap.languages import UNSUPPORTED_SUFFIXES, language_of
+from specgap.languages import language_of
 from specgap.trees.overlay import Change
 
 # Below the top, `test` and `testing` are often product code: django/test, numpy/testing.
@@ -14,11 +14,10 @@ TEST_PLACE = re.compile(
 
 
 def split_change(change: Change, test_files: Sequence[str]) -> tuple[Change, Change | None]:
-    """The tests, and the solution if any source code changed besides them."""
+    """The tests, and the solution if anything else changed."""
     tests = {path: tree for path, tree in change.items() if _is_test_side(path, test_files)}
     solution = {path: tree for path, tree in change.items() if path not in tests}
-    has_code = any(language_of(path) or path.endswith(UNSUPPORTED_SUFFIXES) for path in solution)
-    return tests, solution if has_code else None
+    return tests, solution or None
 
 
 def _is_test_side(path: str, test_files: Sequence[str]) -> bool:

@@ -36,6 +36,8 @@ class Row(msgspec.Struct, frozen=True):
     patch: str | None = None
     FAIL_TO_PASS: str | list[str] | None = None
     PASS_TO_PASS: str | list[str] | None = None
+    requirements: str | None = None
+    interface: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,12 @@ class RowTask:
         scored = [*self._ids("FAIL_TO_PASS", row.FAIL_TO_PASS), *self._ids("PASS_TO_PASS", row.PASS_TO_PASS)]
         return Brief(
             row.instance_id,
-            Document(row.problem_statement, None),
+            Document(_unquoted(row.problem_statement), None),
             read_settings(self.home.parent, files),
             scored=dict.fromkeys(scored) or None,
+            more_text=tuple(
+                Document(_unquoted(text), None) for text in (row.requirements, row.interface) if text
+            ),
         )
 
     def code(self, files: Files, repos: Path | None) -> Code:
@@ -77,6 +82,15 @@ class RowTask:
             raise self._error("`test_patch` changes no file")
         solution, more = self._apply("patch", row.patch or "", base)
         return Code(base, tests, solution if solution or more else None, (*problems, *more))
+
+    def check(self) -> None:
+        """One row that is not JSON would spoil a whole array."""
+        try:
+            msgspec.json.decode(self.data, type=msgspec.Raw)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise self._error(
+                f"not valid JSON, so it can be copied only into a .jsonl file: {error}"
+            ) from error
 
     @cached_property
     def _row(self) -> Row:
@@ -110,6 +124,14 @@ class RowTask:
         return change, [self._error(f"`{column}`: {problem.cause}") for problem in problems]
 
 
+def _unquoted(text: str) -> str:
+    """SWE-bench Pro has texts that were encoded as JSON twice, in which `\\nName` would read as `nName`."""
+    try:
+        return msgspec.json.decode(text, type=str)
+    except msgspec.DecodeError:
+        return text
+
+
 def looks_like_rows(path: Path) -> bool:
     """For files met in a folder, where most JSON is something else."""
     if not path.name.lower().endswith(SUFFIXES):
@@ -118,7 +140,8 @@ def looks_like_rows(path: Path) -> bool:
         with _open(path) as stream:
             head = stream.read(SNIFFED_BYTES)
     except UNREADABLE:
-        return False
+        # It may well be a data set, so reading it will say what is wrong.
+        return True
     return b'"instance_id"' in head and b'"test_patch"' in head
 
 
@@ -154,12 +177,16 @@ def with_texts(path: Path, texts: Mapping[int, str], output: Path) -> bytes:
     name = output.name.lower()
     if not name.endswith(SUFFIXES):
         raise SpecgapError(f"a data set's name must end in {', '.join(SUFFIXES)}", Place(output))
+    if output.exists() and output.samefile(path):
+        raise SpecgapError("a data set is not changed in place; give another --output", Place(output))
     rows = []
     for row in read_rows(path):
         data = row.data.strip()
         if row.number in texts:
             fields: dict[str, object] = dict(msgspec.json.decode(data, type=dict[str, msgspec.Raw]))
             data = msgspec.json.encode(fields | {"problem_statement": texts[row.number]})
+        elif ".jsonl" not in name:
+            row.check()
         rows.append(data)
     if ".jsonl" in name:
         # JSON has line ends only between its tokens.

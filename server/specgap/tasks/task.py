@@ -26,7 +26,10 @@ class Settings:
 
 @dataclass(frozen=True)
 class Brief:
-    """`scored` maps each id to where it is written, if a person typed it. None scores every test."""
+    """`scored` maps each id to where it is written, if a person typed it. None scores every test.
+
+    `more_text` is what else the solver is shown.
+    """
 
     id: str
     text: Document
@@ -34,16 +37,21 @@ class Brief:
     addendum: Document | None = None
     scored: Mapping[str, Place | None] | None = None
     strip_comments: bool = False
+    more_text: tuple[Document, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Code:
-    """`problems` are the parts of patches that did not apply."""
+    """`problems` are the parts of patches that did not apply.
+
+    The solution `is_draft` if it is whatever the author has changed so far.
+    """
 
     base: Tree
     tests: Change
     solution: Change | None
     problems: tuple[SpecgapError, ...] = ()
+    is_draft: bool = False
 
     @cached_property
     def before(self) -> Tree:

@@ -18,6 +18,7 @@ class FolderTree(Tree):
         self._root = root
         self._files = files.untracked()
         self._unsaved = [path.relative_to(root).parts for path in files.buffers if root in path.parents]
+        self.unfollowed: list[Path] = []
         self._contents: dict[str, bytes | None] = {}
         self._ids: dict[str, str | None] = {}
         self._listings: dict[str, Listing] = {}
@@ -42,6 +43,9 @@ class FolderTree(Tree):
     def locate(self, path: str, span: Span) -> Place:
         return Place(self._root / path, span)
 
+    def file(self, path: str) -> Path:
+        return self._root / path
+
     def _list(self, folder: str) -> Listing:
         files: set[str] = set()
         folders: set[str] = set()
@@ -50,6 +54,8 @@ class FolderTree(Tree):
                 folders.add(entry.name)
             elif entry.is_file() and (not entry.is_symlink() or self._is_inside(Path(entry))):
                 files.add(entry.name)
+            elif entry.is_symlink():
+                self.unfollowed.append(Path(entry))
         here = Path(folder).parts
         for parts in self._unsaved:
             if len(parts) > len(here) and parts[: len(here)] == here:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 
 from specgap.model import Place, Span
 from specgap.trees.tree import Listing, Tree, join
@@ -32,6 +33,10 @@ class Overlay(Tree):
     def locate(self, path: str, span: Span) -> Place | None:
         tree = self._change.get(path, self._base)
         return tree.locate(path, span) if tree else None
+
+    def file(self, path: str) -> Path | None:
+        tree = self._change.get(path, self._base)
+        return tree.file(path) if tree else None
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._touched:

@@ -88,6 +88,10 @@ def _old_lines(
     diff: FileDiff, base: Tree, earlier: dict[str, PatchedFile | None], where: Locator
 ) -> list[Line]:
     if diff.old is None:
+        if diff.new and diff.new not in earlier and base.has(diff.new):
+            raise SpecgapError(
+                f"the patch does not apply: the base already has `{diff.new}`", where(diff.line)
+            )
         return []
     if diff.old == diff.new and (again := earlier.get(diff.old)) and isinstance(again.lines, list):
         return again.lines

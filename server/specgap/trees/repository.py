@@ -6,6 +6,7 @@ import os
 import subprocess
 import threading
 from collections import OrderedDict
+from collections.abc import Sequence
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
@@ -13,6 +14,8 @@ from specgap.model import Place, SpecgapError
 GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 READERS_KEPT = 16
+
+Settings = Sequence[tuple[str, str]]
 
 _readers: OrderedDict[Path, subprocess.Popen[bytes]] = OrderedDict()
 _readers_lock = threading.Lock()
@@ -48,7 +51,7 @@ class Repository:
     def maybe_modified(self, commit: str) -> list[str]:
         """Tracked files that differ from the commit, and those whose time stamps say that they might."""
         options = ("--no-renames", "--ignore-submodules", "--name-only", "-z")
-        return self._paths("diff-index", *options, commit, "--")
+        return self._paths("diff-index", *options, commit, "--", settings=self._filters_off())
 
     def untracked(self) -> list[str]:
         """Files that are neither tracked nor ignored."""
@@ -67,8 +70,15 @@ class Repository:
         found = _run(self.path, "grep", *options, commit, "--", f"*{suffix}", stdin=patterns, check=False)
         return [os.fsdecode(hit).removeprefix(f"{commit}:") for hit in found.split(b"\0")[:-1]]
 
-    def _paths(self, *arguments: str) -> list[str]:
-        return [os.fsdecode(path) for path in _run(self.path, *arguments).split(b"\0")[:-1]]
+    def _paths(self, *arguments: str, settings: Settings = ()) -> list[str]:
+        return [
+            os.fsdecode(path) for path in _run(self.path, *arguments, settings=settings).split(b"\0")[:-1]
+        ]
+
+    def _filters_off(self) -> Settings:
+        """To compare a file, git would run it through any program that the repository names as a filter."""
+        keys = _run(self.path, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", check=False)
+        return [(os.fsdecode(key), "") for key in keys.split(b"\0")[:-1]]
 
     def _ask(self, name: str) -> tuple[str, bytes] | None:
         with _readers_lock:
@@ -94,15 +104,21 @@ def _normal(path: Path) -> Path:
     return Path(os.path.normpath(path))
 
 
-def _environment() -> dict[str, str]:
+def _environment(settings: Settings = ()) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name not in LOCATING_VARIABLES}
+    first = int(kept.get("GIT_CONFIG_COUNT") or 0)
+    for number, (key, value) in enumerate(settings, first):
+        kept |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    kept["GIT_CONFIG_COUNT"] = str(first + len(settings))
     return {**kept, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 
 
-def _run(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True) -> bytes:
+def _run(
+    folder: Path, *arguments: str, stdin: bytes = b"", check: bool = True, settings: Settings = ()
+) -> bytes:
     try:
         command = [*GIT, "-C", str(folder), *arguments]
-        done = subprocess.run(command, input=stdin, capture_output=True, env=_environment())
+        done = subprocess.run(command, input=stdin, capture_output=True, env=_environment(settings))
     except FileNotFoundError as error:
         raise SpecgapError(
             "git is needed to read this repository, and is not on PATH", Place(folder)

@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from specgap.model import Place, Span
@@ -48,6 +49,10 @@ class Tree(ABC):
 
     def locate(self, path: str, span: Span) -> Place | None:
         """Where the user can see this span, if it is in a file on disk."""
+        return None
+
+    def file(self, path: str) -> Path | None:
+        """The file on disk that has this content, unless it exists only in a patch or a commit."""
         return None
 
     def walk(self, folder: str = "") -> Iterator[str]:

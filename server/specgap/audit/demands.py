@@ -1,0 +1,68 @@
+"""The needs that matter to scored tests, and how many tests they block."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from specgap.audit.needs import Analysis, Hit, best_hit
+from specgap.audit.scored import Scoring
+from specgap.languages.protocol import Language, Test
+from specgap.model import Symbol, Unit
+from specgap.rules import HIDDEN_NAME, HIDDEN_PATH, Rule
+
+
+@dataclass(frozen=True)
+class Demand:
+    """A need before its verdict, with only the uses that block a scored test."""
+
+    language: Language[Any]
+    best: Hit
+    hits: tuple[Hit, ...]
+    tests: tuple[str, ...]
+    blocked_tests: int
+
+    @property
+    def symbol(self) -> Symbol:
+        return self.best.symbol
+
+    @property
+    def rule(self) -> Rule:
+        return HIDDEN_PATH if self.symbol.kind == "module" else HIDDEN_NAME
+
+
+def demands(analyses: Sequence[Analysis], scoring: Scoring) -> Iterator[Demand]:
+    weights: dict[frozenset[Test], int] = {}
+    for analysis in analyses:
+        for hits in analysis.needs:
+            for hit in hits:
+                if hit.impact.blocked not in weights:
+                    weights[hit.impact.blocked] = scoring.count(hit.impact.blocked)
+            counted = [hit for hit in hits if weights[hit.impact.blocked] or not scoring.is_limited]
+            counted = [hit for hit in counted if hit.confidence != "possible"] or counted
+            if counted:
+                blocked = blocked_by(counted)
+                users = frozenset[Test]().union(*{hit.impact.users for hit in counted})
+                names = sorted({test.name for test in users if test.declared and scoring.count([test])})
+                yield Demand(
+                    analysis.language, best_hit(counted), tuple(counted), tuple(names), scoring.count(blocked)
+                )
+
+
+def units(found: Sequence[Demand], gaps: Collection[Symbol], scoring: Scoring) -> tuple[Unit, ...]:
+    paths: dict[str, set[str]] = defaultdict(set)
+    blocking: dict[str, list[Hit]] = defaultdict(list)
+    for demand in found:
+        for hit in demand.hits:
+            unit = demand.language.module_of(hit.path)
+            paths[unit].add(hit.path)
+            if demand.symbol in gaps:
+                blocking[unit].append(hit)
+    return tuple(
+        Unit(unit, frozenset(paths[unit]), scoring.count(blocked_by(blocking[unit])))
+        for unit in sorted(paths)
+    )
+
+
+def blocked_by(hits: Iterable[Hit]) -> frozenset[Test]:
+    return frozenset[Test]().union(*{hit.impact.blocked for hit in hits})

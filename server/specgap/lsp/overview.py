@@ -1,0 +1,135 @@
+"""The workspace as a tree to show: task, build unit, need, use. The most tests at risk come first."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lsprotocol import types
+
+from specgap.lsp.commands import target_of
+from specgap.lsp.diagnostics import error_place
+from specgap.lsp.mapper import Mapper
+from specgap.lsp.views import Views
+from specgap.model import Need, Place, Report, Unit
+from specgap.report.messages import count, standing, summary, why
+
+USES_LISTED = 50
+DESCRIPTIONS = {"waived": "waived", "text": "stated"}
+
+
+@dataclass
+class Node:
+    """`state` is a task's or a need's status, or a problem's severity. `target` is for `specgap.fix`."""
+
+    id: str
+    kind: Literal["task", "unit", "need", "use", "problem"]
+    label: str
+    description: str = ""
+    tooltip: str = ""
+    state: str = ""
+    location: types.Location | None = None
+    target: dict[str, str | None] | None = None
+    children: list["Node"] = field(default_factory=list)
+
+
+@dataclass
+class Overview:
+    """`state` is "clean" only if there are tasks, and every one was checked in full and has no gap."""
+
+    state: Literal["empty", "gaps", "unchecked", "clean"]
+    gaps: int
+    label: str
+    summary: str
+    tasks: list[Node]
+
+
+def overview(reports: Sequence[Report], show: Collection[str], mapper: Mapper, views: Views) -> Overview:
+    ranked = sorted(reports, key=lambda report: (-report.blocked_tests, not report.errors, report.id))
+    nodes = [node for report in ranked if (node := _Task(report, show, mapper, views).node()).children]
+    gaps = sum(len(report.gaps) for report in reports)
+    unsure = sum(not report.is_complete for report in reports)
+    if not reports:
+        return Overview("empty", 0, "No tasks", "No tasks in this workspace", nodes)
+    parts = [count(gaps, "gap") if gaps else "", f"{unsure} not checked" if unsure else ""]
+    label = ", ".join(filter(None, parts)) or "No gaps"
+    return Overview(
+        "gaps" if gaps else "unchecked" if unsure else "clean", gaps, label, summary(reports), nodes
+    )
+
+
+@dataclass
+class _Task:
+    report: Report
+    show: Collection[str]
+    mapper: Mapper
+    views: Views
+
+    def node(self) -> Node:
+        report = self.report
+        units = sorted(report.units, key=lambda unit: -unit.blocked_tests)
+        children = [*(node for unit in units if (node := self._unit(unit)).children), *self._problems()]
+        text = report.text.file if report.text and children else None
+        return Node(
+            str(report.home),
+            "task",
+            report.id,
+            standing(report),
+            str(report.home),
+            report.status,
+            types.Location(self.mapper.uri(text), types.Range(*[types.Position(0, 0)] * 2)) if text else None,
+            {"path": str(report.home)},
+            children,
+        )
+
+    def _unit(self, unit: Unit) -> Node:
+        node_id = f"{self.report.home}\n{unit.name}"
+        needs = [
+            n
+            for n in self.report.needs
+            if n.status in self.show and any(u.path in unit.paths for u in n.uses)
+        ]
+        needs.sort(key=lambda need: (need.status != "gap", -need.blocked_tests))
+        blocked = f"{count(unit.blocked_tests, 'test')} blocked" if unit.blocked_tests else ""
+        return Node(
+            node_id, "unit", unit.name, blocked, children=[self._need(node_id, unit, need) for need in needs]
+        )
+
+    def _need(self, parent: str, unit: Unit, need: Need) -> Node:
+        node_id = "\n".join((parent, *need.symbol.key))
+        uses = [use for use in need.uses if use.path in unit.paths][:USES_LISTED]
+        locations = self.views.locations(self.report, uses, self.mapper)
+        children = [
+            Node(
+                f"{node_id}\n{use.path}:{use.span}",
+                "use",
+                f"{use.path.rpartition('/')[2]}:{use.span.line}",
+                use.line.strip(),
+                use.path,
+                location=location,
+            )
+            for use, location in zip(uses, locations, strict=False)
+        ]
+        place = need.waiver.place if need.waiver else need.passage.place
+        return Node(
+            node_id,
+            "need",
+            need.symbol.label,
+            DESCRIPTIONS.get(need.status, f"blocks {count(need.blocked_tests, 'test')}"),
+            f"{why(need)}\n{need.interface}",
+            need.status,
+            self.mapper.location(place) if place else None,
+            target_of(self.report, need),
+            children,
+        )
+
+    def _problems(self) -> Iterator[Node]:
+        """These show under every filter, so that an empty view means that nothing is wrong."""
+        report = self.report
+        problems: list[tuple[str, str, Place]] = [
+            *(("error", error.cause, error_place(report, error, self.mapper)) for error in report.errors),
+            *((finding.severity, finding.message, finding.place) for finding in report.findings),
+        ]
+        for number, (state, text, place) in enumerate(problems):
+            yield Node(
+                f"{report.home}\n\n{number}", "problem", text, "", text, state, self.mapper.location(place)
+            )
