@@ -91,8 +91,7 @@ class Search:
         self.wrapped |= lineage.dynamic or lineage.decorated
 
     def _keywords_of(self, cls: Site, method: str) -> frozenset[str]:
-        value = cls.facts.names[method][-1].value
-        function = Site(cls.file, value.scope) if isinstance(value, Defined) else cls
+        function = cls.child(method) or cls
         return frozenset() if function.is_class else function.as_function.keywords
 
     def _method(self, owner: Site, name: str, cls: Object) -> None:
@@ -144,3 +143,9 @@ class Search:
                 self._constructor(holder.receiver, inference.lineage(holder))
             else:
                 self._call_each(inference.attribute(site.file, holder, callee.name))
+
+
+def as_callee(site: Site) -> Object | Routine:
+    if site.is_class:
+        return Object(site, instance=False)
+    return Routine(site, Object(site.parent, instance=True) if site.parent.is_class else None)

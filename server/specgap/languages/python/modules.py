@@ -134,7 +134,7 @@ class Modules:
         if name in standard.MODULES:
             shadow = test_side and self._find(("", "src"), name, name)
             shadows = shadow and shadow.file and not self._sources.is_package(parent(shadow.path))
-            return shadow if shadow and shadows and name not in standard.INSPECTED else Standard(name)
+            return shadow if shadow and shadows and name not in standard.COMMON else Standard(name)
         if name == "typing_extensions":
             return Standard("typing")
         found = self._find(tuple(dict.fromkeys(self._roots(file))), name, name)

@@ -33,8 +33,9 @@ DEFINITIONS = frozenset({"function_definition", "class_definition", "decorated_d
 
 RUN_AS_SCRIPT = re.compile(r"__name__ == .__main__.")
 DYNAMIC_MODULE = re.compile(
-    rb"\b(?:globals|locals|vars)\(\)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)|= *globals\(\)\s*$"
-    rb"|^(?:\w.*)?\b(?:globals|locals)\(\)|^ {0,8}exec\(|\bsys\.modules\[[^\n]*\] *=[^=]"
+    rb"\b(?:globals|locals|vars)\(\)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)"
+    rb"|\b(\w+) = (?:globals|locals)\(\)(?s:.*?)\b\1(?:\[[^\n]*\] *=[^=]|\.update|[,)])"
+    rb"|^\w.*[(,] *(?:\w+=)?(?:globals|locals)\(\)|^ {0,8}exec\(|\bsys\.modules\[[^\n]*\] *=[^=]"
     rb"|\bsys\.modules\[__name__\]|^__path__\b|\bglobal_enum\b",
     re.MULTILINE,
 )

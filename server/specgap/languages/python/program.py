@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Test
-from specgap.languages.python.comparison import Comparison
 from specgap.languages.python.facts import Reference
 from specgap.languages.python.impact import Radius
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.sources import AS_CODE, AS_DECLARATION, Sources
+from specgap.languages.python.untyped import Untyped
 from specgap.languages.python.values import Doubt
 from specgap.model import Span, Symbol
 from specgap.trees.tree import Tree
@@ -19,7 +19,7 @@ class PythonProgram:
         self._resolver = Resolver(self._sources)
         self._radius = Radius(self._resolver)
         self._listed: set[str] = set()
-        self._comparisons: dict[Resolver, Comparison] = {}
+        self._comparisons: dict[Resolver, Untyped] = {}
 
     def references(self, path: str) -> Sequence[Reference]:
         self._listed.add(path)
@@ -46,7 +46,7 @@ class PythonProgram:
         if not isinstance(found, Sighting):
             return None
         if found.resolver not in self._comparisons:
-            self._comparisons[found.resolver] = Comparison(self._resolver, found.resolver)
+            self._comparisons[found.resolver] = Untyped(self._resolver, found.resolver)
         return self._comparisons[found.resolver].unmet(found)
 
     def impact(self, path: str, reference: Reference) -> Impact:

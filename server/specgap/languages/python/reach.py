@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from specgap.languages.protocol import Test
 from specgap.languages.python.collection import Case
-from specgap.languages.python.facts import MODULE, Defined, Function, Imported, Mentions, Unit
+from specgap.languages.python.facts import MODULE, Function, Imported, Mentions, Unit
 from specgap.languages.python.fixtures import fixture_mark, fixture_option
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.values import File, Site
@@ -59,7 +59,7 @@ class Reach:
                 continue
             site, name = Site(file, mentions.unit.scope), mentions.unit.name
             self._mentions[site, name] = mentions
-            function = _definition(site, name)
+            function = site.child(name)
             local = function.facts.names if function and not function.is_class else {}
             names = [other for other in mentions.names if other not in local]
             self._link((site, name), [(module, n) if n in module.facts.names else n for n in names])
@@ -80,7 +80,7 @@ class Reach:
 
     def _fixtures(self, holder: Site, site: Site, name: str) -> list[Node]:
         """The fixtures that a statement asks for, as the tests of `holder` see them."""
-        mentions, function = self._mentions.get((site, name)), _definition(site, name)
+        mentions, function = self._mentions.get((site, name)), site.child(name)
         asked = set(mentions.fixtures if mentions else ())
         if function and isinstance(function.facts, Function):
             asked.update(function.facts.parameters)
@@ -129,9 +129,3 @@ class Reach:
                 self._link(member, [("member", holder, other) for other in attributes if other in declarers])
                 if mentions and name not in attributes:
                     break
-
-
-def _definition(site: Site, name: str) -> Site | None:
-    bindings = site.facts.names.get(name)
-    value = bindings[-1].value if bindings else None
-    return Site(site.file, value.scope) if isinstance(value, Defined) else None

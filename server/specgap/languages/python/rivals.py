@@ -180,13 +180,13 @@ class Rivals:
         beside = f"{paths.module_of(taker.file.path)}/".startswith(f"{module}/")
         if name == callee:
             return taker.parent.scope == MODULE
-        if beside and not taker.is_class and name_parts(name) & name_parts(callee):
+        if beside and not taker.is_class and _name_parts(name) & _name_parts(callee):
             return not is_class_name(callee)
         may_be_base = taker.is_class and is_class_name(callee)
         return may_be_base and (beside or self._sources.holds(name, AS_BASE))
 
 
-def name_parts(name: str) -> set[str]:
+def _name_parts(name: str) -> set[str]:
     return {part.lower() for part in re.findall(r"[A-Z]?[a-z\d]+|[A-Z]+(?![a-z])", name)}
 
 

@@ -23,10 +23,17 @@ DISTRIBUTED = frozenset(POPULAR.split())
 
 # Only these are ever imported, to list their classes' members. Those of the first group add none at run time.
 SEALED = frozenset({"builtins", "abc", "collections", "collections.abc", "enum", "typing"})
-INSPECTED = SEALED | {
-    *("argparse", "ast", "configparser", "contextlib", "datetime", "decimal", "io", "json", "logging"),
+COMMON = SEALED | {
+    *("argparse", "configparser", "contextlib", "datetime", "decimal", "io", "json", "logging"),
     *("pathlib", "queue", "re", "string", "subprocess", "threading", "unittest", "unittest.mock"),
 }
+
+RARER = """
+    ast asyncio cmd code codecs concurrent.futures csv doctest email.message fractions gettext html.parser
+    http.client http.cookiejar http.cookies http.server importlib.abc logging.handlers numbers optparse pickle
+    pprint random reprlib shlex socket socketserver tarfile textwrap types urllib.request uuid weakref zipfile
+"""
+INSPECTED = COMMON | frozenset(RARER.split())
 
 RECORDS: dict[str, type] = {"typing.NamedTuple": namedtuple("Record", ""), "typing.TypedDict": dict}
 
@@ -59,7 +66,7 @@ def members(cls: type) -> frozenset[str]:
 @cache
 def vocabulary() -> frozenset[str]:
     """The members that an object of unknown type may owe to the standard library."""
-    modules = map(importlib.import_module, INSPECTED - {"ast"})
+    modules = map(importlib.import_module, COMMON)
     classes = {item for module in modules for item in vars(module).values() if isinstance(item, type)}
     names = frozenset().union(*map(members, classes))
     return frozenset(name for name in names if name[0].islower()) | members(RECORDS["typing.NamedTuple"])

@@ -38,10 +38,8 @@ class Symbols:
             return replace(self._owned(name, "parameter", callee.parent), signature=callee.facts.signature)
         symbol = self._owned(name, "parameter", callee)
         if callee.is_class:
-            bindings = callee.facts.names.get("__init__", ())
-            value = bindings[-1].value if bindings else None
-            signature = Site(callee.file, value.scope).facts.signature if isinstance(value, Defined) else None
-            return replace(symbol, signature=signature)
+            init = callee.child("__init__")
+            return replace(symbol, signature=init.facts.signature if init else None)
         scope = callee.parent.facts.name if callee.parent.is_class else None
         return replace(symbol, scope=scope, signature=callee.facts.signature)
 
@@ -78,6 +76,8 @@ class Symbols:
             return Site(file, value.scope)
         if isinstance(value, Name) and value.scope == declaration.site.scope:
             match self._inference.evaluate(file, value):
-                case (Routine(site) | Object(site, False),):
+                case (Routine(site),):
+                    return site
+                case (Object(site, False),) if declaration.site.scope == MODULE:
                     return site
         return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from specgap.languages.python.facts import MODULE, Binding, Class, Function, Outline, Scope
+from specgap.languages.python.facts import MODULE, Binding, Class, Defined, Function, Outline, Scope
 from specgap.model import Confidence
 
 MAX_OPTIONS = 12
@@ -52,6 +52,11 @@ class Site(NamedTuple):
     @property
     def parent(self) -> "Site":
         return Site(self.file, self.facts.parent)
+
+    def child(self, name: str) -> "Site | None":
+        """The class or function that this scope last defines under a name."""
+        values = (binding.value for binding in reversed(self.facts.names.get(name, ())))
+        return next((Site(self.file, value.scope) for value in values if isinstance(value, Defined)), None)
 
     @property
     def names(self) -> tuple[str, ...]:
