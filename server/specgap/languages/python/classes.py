@@ -7,6 +7,7 @@ from specgap.languages.python import standard
 from specgap.languages.python.facts import Call, Expr, last_name
 from specgap.languages.python.names import reaching
 from specgap.languages.python.values import (
+    MAX_OPTIONS,
     UNKNOWN,
     Declaration,
     Doubt,
@@ -55,7 +56,10 @@ class Lineage:
             prefix = f"_{facts.name.lstrip('_')}"
             own = name.removeprefix(prefix) if name.startswith(f"{prefix}__") else name
             if own in facts.names or own in facts.attributes:
-                bindings = [*reaching(facts.names.get(own, ())), *facts.attributes.get(own, ())]
+                bindings = [
+                    *reaching(facts.names.get(own, ())),
+                    *facts.attributes.get(own, [])[: MAX_OPTIONS + 1],
+                ]
                 return Declaration(site, name, bindings)
         return None
 

@@ -7,7 +7,7 @@ from specgap.languages.python.counterparts import Counterparts
 from specgap.languages.python.facts import Defined, Function
 from specgap.languages.python.keywords import Search, as_callee
 from specgap.languages.python.resolver import Resolver, Sighting
-from specgap.languages.python.sources import AS_KEY, AS_READ
+from specgap.languages.python.sources import AS_KEY, AS_OWN, AS_READ
 from specgap.languages.python.values import Declaration, File, Module, Site
 from specgap.model import Symbol
 
@@ -25,7 +25,7 @@ class Comparison:
         if sighting.symbol and sighting.module:
             return self._global(sighting.module, sighting.symbol)
         declarer, held = sighting.declares, sighting.holds
-        if declarer is None or held is None:
+        if declarer is None or held is None or self._was_borrowed(held):
             return None
         key = (sighting.symbol, declarer, held)
         if key not in self._verdicts:
@@ -33,6 +33,12 @@ class Comparison:
             lacking = lacks(reference.name, declarer, held)
             self._verdicts[key] = self._placed(sighting, declarer, held) if lacking else None
         return self._verdicts[key]
+
+    def _was_borrowed(self, site: Site) -> bool:
+        """Whether the base got this class or function from elsewhere, so that what it had cannot be read."""
+        file, top = self._base.sources.file(site.file.path), site.names[0]
+        is_bound = file is not None and top in Site(file).facts.names and Site(file).child(top) is None
+        return is_bound and self._counterparts.of(site) is None
 
     def _global(self, solved: Module, symbol: Symbol) -> Symbol | None:
         inference = self._base.inference
@@ -69,7 +75,7 @@ class Comparison:
         lineage = self._base.inference.classes.lineage(cls)
         delegates = any("__getattr__" in site.facts.names for site in lineage.classes)
         return delegates or any(
-            self._base.sources.matches(site.file.path, name, AS_READ) for site in lineage.classes
+            self._base.sources.matches(site.file.path, name, AS_OWN) for site in lineage.classes
         )
 
     def lacks_keyword(self, name: str, taker: Site, held: Site) -> bool:

@@ -63,8 +63,8 @@ class Radius:
         unit = reference.units[0]
         if unit.scope == MODULE and unit.name.startswith("pytest_"):
             return dependants.tests
-        sites = (Site(file, scope) for scope in file.outline.scopes)
-        if any(site.facts.name == unit.name and fixture_mark(site) for site in sites):
+        function = Site(file, unit.scope).child(unit.name) if unit.scope in file.outline.scopes else None
+        if function and fixture_mark(function):
             return dependants.unseen
         return dependants.tests if reference.eager or not paths.is_test(file.path) else dependants.unseen
 
@@ -95,11 +95,9 @@ class Radius:
             if other != file
             and (file in self._rivals.imported_by(other) or file in self._inference.fixtures.plugins(other))
         ]
-        return (
-            loaders
-            if paths.is_test(file.path)
-            else list(dict.fromkeys([*loaders, *self._app_tests(file, loaders)]))
-        )
+        if paths.is_test(file.path) or (loaders and name != "models.py"):
+            return loaders
+        return list(dict.fromkeys([*loaders, *self._app_tests(file)]))
 
     def _is_support(self, path: str) -> bool:
         return paths.is_source(path) and self._sources.is_test_side(path)
@@ -113,15 +111,13 @@ class Radius:
         return is_near or self._sources.matches(importer, folder.rpartition("/")[2], AS_PACKAGE)
 
     def _suite_of(self, path: str) -> str:
-        """A test folder at the root is searched whole, and one inside a package from that package."""
+        """Where to look for a helper's importers: its top-level folder, or wider for a root conftest.py."""
         folders = paths.ancestors(path)
         top = folders[-2] if len(folders) > 1 else ""
         return "" if self._sources.tree.has("conftest.py") else top
 
-    def _app_tests(self, file: File, loaders: list[File]) -> list[File]:
+    def _app_tests(self, file: File) -> list[File]:
         """Django loads an app's models and URLs by name, for the tests of the package that they are in."""
-        if loaders and not file.path.endswith("/models.py"):
-            return []
         folder = parent(file.path)
         while folder and self._sources.is_package(folder):
             beside = [join(folder, name) for name in self._sources.tree.listing(folder).files]

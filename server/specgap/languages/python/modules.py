@@ -110,8 +110,10 @@ class Modules:
         )
         if not test_side or package.compiled or redirects or self.is_built(package, name):
             return Unknown()
-        shared = (
-            file is None and "." not in package.home and self._is_dependency(package.home, declared_only=True)
+        # A plain folder may be a stray namesake of a dependency, or one part of a namespace that it shares.
+        shared = file is None and (
+            ("." not in package.home and self.home(package.path) != package.home)
+            or self._is_dependency(package.home, declared_only=True)
         )
         return Absent(path, home, "possible" if shared else "certain" if file else "likely")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from specgap.languages.protocol import Test
 from specgap.languages.python.collection import Case
-from specgap.languages.python.facts import MODULE, Function, Imported, Mentions, Unit
-from specgap.languages.python.fixtures import fixture_mark, fixture_option
+from specgap.languages.python.facts import Function, Imported, Mentions, Unit
+from specgap.languages.python.fixtures import fixture_option
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.values import File, Site
 
@@ -30,11 +30,16 @@ class Reach:
         self._callers: dict[Node, set[Node]] = defaultdict(set)
         self._mentions: dict[tuple[Site, str], Mentions] = {}
         self._holders: set[Site] = set()
+        self._requested: list[tuple[Node, Site, Site]] = []
         self._reached: dict[tuple[Site, str], frozenset[Test]] = {}
+        self._files: set[File] = set()
         for file in files:
             self._add_file(file, file in shared)
         for case in cases:
             self._add_case(case)
+        for node, holder, fixture in self._requested:
+            site, name = fixture.parent, fixture.facts.name
+            self._link(node, [(site, name), *self._fixtures(holder, site, name)])
 
     def tests(self, file: File, unit: Unit) -> frozenset[Test]:
         start = (Site(file, unit.scope), unit.name)
@@ -53,6 +58,9 @@ class Reach:
             self._callers[callee].add(caller)
 
     def _add_file(self, file: File, is_shared: bool) -> None:
+        if file in self._files:
+            return
+        self._files.add(file)
         module = Site(file)
         for mentions in self._inference.sources.uses(file.path).mentions:
             if mentions.unit.scope not in file.outline.scopes:
@@ -68,11 +76,9 @@ class Reach:
             site = Site(file, scope)
             if site.is_class:
                 self._link((site.parent, site.facts.name), [(site, name) for name in ("", *site.facts.names)])
-            elif scope != MODULE and fixture_mark(site):
-                self._link(
-                    (site.parent, site.facts.name), self._fixtures(site.parent, site.parent, site.facts.name)
-                )
         for name, bindings in module.facts.names.items():
+            if RUNS_AROUND_TESTS.fullmatch(name):
+                self._link(("module", module, ""), [(module, name)])
             values = (binding.value for binding in bindings)
             self._link((module, name), [v.name for v in values if isinstance(v, Imported) and v.name])
             if is_shared:
@@ -85,7 +91,15 @@ class Reach:
         if function and isinstance(function.facts, Function):
             asked.update(function.facts.parameters)
         fixtures = (self._inference.fixtures.named(holder, wanted, function) for wanted in asked)
-        return [(fixture.parent, fixture.facts.name) for fixture in fixtures if fixture]
+        return [self._fixture(holder, fixture) for fixture in fixtures if fixture]
+
+    def _fixture(self, holder: Site, fixture: Site) -> Node:
+        """A fixture's own fixtures are those that the test sees, which may override the ones beside it."""
+        node = ("fixture", holder, f"{fixture.file.path}:{fixture.scope}")
+        if node not in self._callers:
+            self._callers[node] = set()
+            self._requested.append((node, holder, fixture))
+        return node
 
     def _add_case(self, case: Case) -> None:
         holder = case.holder
@@ -103,15 +117,16 @@ class Reach:
         module, around = Site(holder.file), ("around", holder, "")
         for fixture in self._inference.fixtures.visible(holder).values():
             if fixture_option(fixture, "autouse") == "True":
-                self._link(around, [(fixture.parent, fixture.facts.name)])
-        self._link(
-            around, [(module, name) for name in module.facts.names if RUNS_AROUND_TESTS.fullmatch(name)]
-        )
+                self._link(around, [self._fixture(holder, fixture)])
+        self._link(around, [("module", module, "")])
         self._link(around, self._fixtures(holder, module, "pytestmark"))
         if not holder.is_class:
             return
         declarers: dict[str, list[Site]] = defaultdict(list)
+        is_test_side = self._inference.sources.is_test_side
         for cls in self._inference.classes.lineage(holder).classes:
+            if is_test_side(cls.file.path):
+                self._add_file(cls.file, is_shared=True)
             self._link(
                 around,
                 [(cls, ""), *self._fixtures(holder, cls, ""), *self._fixtures(holder, cls, "pytestmark")],
@@ -120,7 +135,9 @@ class Reach:
                 declarers[name].append(cls)
         for name, classes in declarers.items():
             member = ("member", holder, name)
-            if RUNS_AROUND_TESTS.fullmatch(name):
+            # What overrides a member of the product's base class is called by code that is not followed.
+            is_hook = not is_test_side(classes[-1].file.path) and not name.startswith("test")
+            if is_hook or RUNS_AROUND_TESTS.fullmatch(name):
                 self._link(around, [member])
             for cls in classes:
                 mentions = self._mentions.get((cls, name))
