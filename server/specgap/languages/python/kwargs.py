@@ -6,7 +6,8 @@ from specgap.languages.python.expressions import Source
 from specgap.languages.python.facts import Forward, Rest
 from specgap.languages.python.headers import Parameter
 
-KEYED_METHODS = frozenset({"pop", "get", "setdefault"})
+KEYED_METHODS = frozenset({"pop", "get"})
+ADDING_METHODS = frozenset({"update", "setdefault"})
 TRUTH_TESTS = frozenset({"if_statement", "elif_clause", "not_operator", "assert_statement"})
 
 
@@ -57,7 +58,7 @@ class _Trail:
                 return True
             case "attribute" if outer and outer.type == "call":
                 method, positional = source.callee(outer), source.arguments(outer)[0]
-                return method == "update" or (method in KEYED_METHODS and self._key(positional))
+                return method in ADDING_METHODS or (method in KEYED_METHODS and self._key(positional))
             case "subscript" if node == parent.child_by_field_name("value"):
                 stored = outer and outer.type == "assignment" and parent == outer.child_by_field_name("left")
                 return bool(stored) or self._key(parent.children_by_field_name("subscript"))
