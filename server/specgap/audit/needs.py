@@ -78,7 +78,9 @@ class _Comparison:
         self._language = language
         self._sides = sides
         self._before: Program[Any] = language.open(sides.before)
-        self._after: Program[Any] | None = None if sides.solution is None else language.open(sides.after)
+        self._after: Program[Any] | None = (
+            None if sides.solution is None else language.open(sides.after, is_solved=True)
+        )
         self._damaged: dict[str, Span | None] = {}
 
     def run(self) -> Analysis:

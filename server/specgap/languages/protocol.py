@@ -109,7 +109,10 @@ class Program(Protocol[R]):
     def resolve(self, path: str, reference: R) -> Answer: ...
 
     def unmet(self, found: Found) -> Symbol | None:
-        """What this program lacks of something that the solution declares. None if it has it, or might."""
+        """What this program lacks of something that the solution declares. None if it has it, or might.
+
+        `found` is the solved program's own answer, which a language may subclass to carry evidence.
+        """
 
     def impact(self, path: str, reference: R) -> Impact:
         """Asked only for references that are needs."""
@@ -141,4 +144,5 @@ class Language(Protocol[R]):
 
     def read_id(self, scored: str) -> TestId: ...
 
-    def open(self, tree: Tree) -> Program[R]: ...
+    def open(self, tree: Tree, is_solved: bool = False) -> Program[R]:
+        """The solved program may answer `Found` on weaker evidence, since `unmet` has the last word."""

@@ -27,40 +27,60 @@ class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
+def _about(description: str) -> msgspec.Meta:
+    return msgspec.Meta(description=description)
+
+
 class BaseTable(Table, frozen=True):
-    repo: Text
-    rev: Text | None = None
+    repo: Annotated[Text, _about("A path, or owner/name under the folder of repositories.")]
+    rev: Annotated[Text | None, _about("The revision that the solver starts from.")] = None
 
 
 class ChangeTable(Table, frozen=True):
-    rev: Text
+    rev: Annotated[Text, _about("The commit that has the tests and the solution.")]
 
 
 class TaskTable(Table, frozen=True):
-    id: Text | None = None
-    text: Text | None = None
-    base: Text | BaseTable = "base"
-    tests: Text | None = None
-    solution: Text | None = None
-    change: Text | ChangeTable | None = None
-    test_files: tuple[Text, ...] = ()
-    scored: Text | tuple[Text, ...] | None = None
-    addendum: Text | None = None
-    strip_comments: bool = False
-    after: tuple[Text, ...] = ()
+    """Makes this folder a task."""
+
+    id: Annotated[Text | None, _about("The task's name. Default: the folder's.")] = None
+    text: Annotated[Text | None, _about("What the solver is told. Default: task.md.")] = None
+    base: Annotated[
+        Text | BaseTable, _about("The code that the solver starts from: a folder or a commit.")
+    ] = "base"
+    tests: Annotated[Text | None, _about("A folder or patch with the test-side files.")] = None
+    solution: Annotated[Text | None, _about("A folder or patch with the reference solution.")] = None
+    change: Annotated[
+        Text | ChangeTable | None, _about('Tests and solution in one: "worktree", a patch or a commit.')
+    ] = None
+    test_files: Annotated[
+        tuple[Text, ...], _about("Globs for the tests in `change`; ! marks the solution.")
+    ] = ()
+    scored: Annotated[
+        Text | tuple[Text, ...] | None, _about("The ids of the tests that count, or a file of them.")
+    ] = None
+    addendum: Annotated[
+        Text | None, _about("A file for interface lines. Default: a section of the text.")
+    ] = None
+    strip_comments: Annotated[bool, _about("Whether the harness removes HTML comments from the text.")] = (
+        False
+    )
+    after: Annotated[tuple[Text, ...], _about("Earlier tasks in a chain.")] = ()
 
 
 class WaiverTable(Table, frozen=True):
-    name: Text
-    reason: str
-    module: Text | None = None
-    owner: str | None = None
-    rule: Text | None = None
-    task: Text | None = None
+    """Accepts a gap, in this folder and those below."""
+
+    name: Annotated[Text, _about("The gap's name.")]
+    reason: Annotated[str, _about("Why a solver can do without being told.")]
+    module: Annotated[Text | None, _about("Only in this module.")] = None
+    owner: Annotated[str | None, _about("Only of this type or callable. Empty means of none.")] = None
+    rule: Annotated[Text | None, _about("Only under this rule.")] = None
+    task: Annotated[Text | None, _about("Only in the task with this id.")] = None
 
 
 class Contents(Table, frozen=True):
-    version: int = VERSION
+    version: Annotated[int, _about("The version of this format.")] = VERSION
     task: TaskTable | None = None
     waiver: tuple[WaiverTable, ...] = ()
     rules: dict[str, Level] = {}

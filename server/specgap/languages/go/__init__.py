@@ -22,5 +22,5 @@ class Go:
     def read_id(self, scored: str) -> TestId:
         return testing.read_id(scored)
 
-    def open(self, tree: Tree) -> GoProgram:
+    def open(self, tree: Tree, is_solved: bool = False) -> GoProgram:
         return GoProgram(tree)

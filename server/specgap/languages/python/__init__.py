@@ -22,5 +22,5 @@ class Python:
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)
 
-    def open(self, tree: Tree) -> PythonProgram:
-        return PythonProgram(tree)
+    def open(self, tree: Tree, is_solved: bool = False) -> PythonProgram:
+        return PythonProgram(tree, is_solved)

@@ -14,15 +14,14 @@ from specgap.trees.tree import Tree
 
 
 class PythonProgram:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, is_solved: bool) -> None:
         self._sources = Sources(tree)
         self._resolver = Resolver(self._sources)
         self._radius = Radius(self._resolver)
-        self._listed: set[str] = set()
+        self._is_solved = is_solved
         self._comparisons: dict[Resolver, Untyped] = {}
 
     def references(self, path: str) -> Sequence[Reference]:
-        self._listed.add(path)
         return self._sources.uses(path).references
 
     def resolve(self, path: str, reference: Reference) -> Answer:
@@ -33,9 +32,9 @@ class PythonProgram:
         outcome = self._resolver.resolve(file, reference)
         if not isinstance(outcome, Doubt):
             return outcome
-        # Asked about another program's reference, this is the solved code. Where types give no answer, it
-        # reports a name that it holds anywhere, and leaves `unmet` to say whether that name is new.
-        solved = path not in self._listed and not outcome.damaged and not outcome.foreign
+        # Where types give no answer, the solved code reports a name that it holds anywhere, and leaves
+        # `unmet` to say whether that name is new.
+        solved = self._is_solved and not outcome.damaged and not outcome.foreign
         shape = AS_DECLARATION if reference.role in ("read", "call", "starred") else AS_CODE
         if solved and self._sources.holds(reference.name, shape):
             seen = Symbol(reference.name, "name", ".", "")

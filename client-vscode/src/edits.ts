@@ -1,0 +1,39 @@
+// What the editor adds to the server's edits: asking for a reason, and saving.
+import * as vscode from "vscode";
+import type { ExecuteCommandSignature } from "vscode-languageclient/node";
+import type { ChangedFile, Target } from "./protocol";
+
+/** Every server command passes through here, whether a lens, a quick fix or the view ran it. */
+export async function runServerCommand(
+  command: string,
+  args: unknown[],
+  next: ExecuteCommandSignature,
+): Promise<ChangedFile[] | undefined> {
+  const target = { ...(args[0] as Target) };
+  if (command === "specgap.waive") {
+    target.reason = await vscode.window.showInputBox({
+      title: `Waive ${target.name}`,
+      prompt: "Why can a solver do without being told? The reason goes in specgap.toml.",
+      ignoreFocusOut: true,
+      validateInput: (reason) => (reason.trim() ? undefined : "A waiver needs a reason."),
+    });
+    if (!target.reason) {
+      return undefined;
+    }
+  }
+  const files = (await next(command, [target])) as ChangedFile[] | undefined;
+  if (files && !target.preview) {
+    await save(...files.map((file) => file.uri));
+  }
+  return files;
+}
+
+/** Left unsaved, a fix would clear the warning while the file on disk still has the gap. */
+export async function save(...uris: string[]): Promise<void> {
+  for (const uri of uris) {
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+    if (document.isDirty && !(await document.save()) && document.isDirty) {
+      void vscode.window.showWarningMessage(`${vscode.workspace.asRelativePath(document.uri)} is edited but not saved.`);
+    }
+  }
+}

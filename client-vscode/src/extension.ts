@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { Commands } from "./commands";
+import { save } from "./edits";
+import { Previews } from "./preview";
+import { contentRequest, type Node } from "./protocol";
+import { Server } from "./server";
+import { GapsView } from "./view";
+
+const MARKS = "**/{specgap.toml,[Tt]ask.md}";
+const RESTARTING_SETTINGS = ["path", "python", "repos", "minConfidence"];
+
+let server: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("specgap", { log: true });
+  const ours = (server = new Server(context, log));
+  const previews = new Previews();
+  const view = new GapsView(ours, context.workspaceState);
+  const commands = new Commands(ours, previews);
+  const restartIfInUse = () => ours.state !== "idle" && void ours.restart();
+  const startIfAnyTask = async () => ours.state === "idle" && (await hasTasks()) && ours.state === "idle" && ours.restart();
+  const newMarks = vscode.workspace.createFileSystemWatcher(MARKS, false, false, true);
+
+  const handlers: Record<string, (...args: never[]) => unknown> = {
+    newTask: () => commands.newTask(),
+    fixTask: (row?: Node) => commands.fixTask(row),
+    fixWorkspace: () => commands.fixWorkspace(),
+    fixGap: (row: Node) => commands.call("specgap.fix", row.target),
+    waiveGap: (row: Node) => commands.call("specgap.waive", row.target),
+    filter: () => view.filter(),
+    restart: () => ours.restart(),
+    showLog: () => log.show(),
+    save,
+  };
+  context.subscriptions.push(
+    log,
+    view,
+    newMarks,
+    ...Object.entries(handlers).map(([name, handler]) => vscode.commands.registerCommand(`specgap.${name}`, handler)),
+    vscode.workspace.registerTextDocumentContentProvider(Previews.scheme, previews),
+    vscode.workspace.registerTextDocumentContentProvider("specgap", {
+      provideTextDocumentContent: async (uri) => (await ours.ready())?.sendRequest(contentRequest, { uri: uri.toString() }),
+    }),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (RESTARTING_SETTINGS.some((name) => change.affectsConfiguration(`specgap.${name}`))) {
+        restartIfInUse();
+      }
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(restartIfInUse),
+    vscode.workspace.onDidChangeWorkspaceFolders(startIfAnyTask),
+    newMarks.onDidCreate(startIfAnyTask),
+    newMarks.onDidChange(startIfAnyTask),
+  );
+  void startIfAnyTask();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}
+
+/** Many projects have a task.md that is no task of ours, and their users should hear nothing from us. */
+async function hasTasks(): Promise<boolean> {
+  const marks = await vscode.workspace.findFiles(MARKS, "**/node_modules/**");
+  return marks.some(({ fsPath }) =>
+    ["specgap.toml", "base", "test.patch"].some((name) => existsSync(path.join(path.dirname(fsPath), name))),
+  );
+}

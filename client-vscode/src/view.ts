@@ -1,0 +1,120 @@
+// The Gaps view and the status item, which both show the server's overview.
+import * as vscode from "vscode";
+import { type NeedStatus, type Node, type Overview, overviewRequest } from "./protocol";
+import type { Server } from "./server";
+
+const FILTERS: { label: string; status: NeedStatus }[] = [
+  { label: "Gaps", status: "gap" },
+  { label: "Waived", status: "waived" },
+  { label: "Stated", status: "text" },
+];
+const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("problemsWarningIcon.foreground"));
+const ERROR = new vscode.ThemeIcon("error", new vscode.ThemeColor("problemsErrorIcon.foreground"));
+const ICONS: Record<string, vscode.ThemeIcon> = {
+  task: new vscode.ThemeIcon("checklist"),
+  "task.error": ERROR,
+  "task.incomplete": new vscode.ThemeIcon("question"),
+  unit: new vscode.ThemeIcon("package"),
+  "need.gap": WARNING,
+  "need.waived": new vscode.ThemeIcon("mute"),
+  "need.text": new vscode.ThemeIcon("check"),
+  use: new vscode.ThemeIcon("references"),
+  "problem.error": ERROR,
+  "problem.warning": WARNING,
+  "problem.hint": new vscode.ThemeIcon("info"),
+};
+const STATUS_ICONS = { empty: "circle-outline", gaps: "warning", unchecked: "question", clean: "check" };
+const TASKS_OPENED = 10;
+
+export class GapsView implements vscode.TreeDataProvider<Node> {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = vscode.window.createTreeView("specgap.gaps", { treeDataProvider: this, showCollapseAll: true });
+  private readonly status = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
+  private overview: Overview | undefined;
+  private isFetching = false;
+  private isOutdated = false;
+
+  constructor(
+    private readonly server: Server,
+    private readonly memory: vscode.Memento,
+  ) {
+    this.status.name = "specgap";
+    server.onDidChange(() => void this.refresh());
+  }
+
+  dispose(): void {
+    this.view.dispose();
+    this.status.dispose();
+  }
+
+  getChildren(node?: Node): Node[] {
+    return node?.children ?? this.overview?.tasks ?? [];
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    const isOpen = node.kind === "unit" || (node.kind === "task" && this.getChildren().length <= TASKS_OPENED);
+    const item = new vscode.TreeItem(node.label, !node.children.length ? None : isOpen ? Expanded : Collapsed);
+    item.id = node.id;
+    item.description = node.description;
+    item.tooltip = node.tooltip || undefined;
+    item.contextValue = `${node.kind}.${node.state}`;
+    item.iconPath = ICONS[item.contextValue] ?? ICONS[node.kind];
+    const location = node.location && this.server.running?.protocol2CodeConverter.asLocation(node.location);
+    if (location && node.kind !== "task") {
+      item.command = { title: "Open", command: "vscode.open", arguments: [location.uri, { selection: location.range }] };
+    }
+    return item;
+  }
+
+  async filter(): Promise<void> {
+    const items = FILTERS.map((filter) => ({ ...filter, picked: this.shown.includes(filter.status) }));
+    const picked = await vscode.window.showQuickPick(items, { title: "Names to show", canPickMany: true });
+    if (picked) {
+      await this.memory.update("show", picked.map((filter) => filter.status));
+      await this.refresh();
+    }
+  }
+
+  private get shown(): NeedStatus[] {
+    return this.memory.get<NeedStatus[]>("show", ["gap"]);
+  }
+
+  /** One request at a time: changes that come during it are taken in by one more. */
+  private async refresh(): Promise<void> {
+    this.isOutdated = true;
+    if (!this.server.running) {
+      this.show(undefined);
+    }
+    if (this.isFetching) {
+      return;
+    }
+    this.isFetching = true;
+    while (this.isOutdated) {
+      this.isOutdated = false;
+      const request = this.server.running?.sendRequest(overviewRequest, { show: this.shown });
+      this.show(await request?.catch(() => undefined));
+    }
+    this.isFetching = false;
+  }
+
+  private show(overview: Overview | undefined): void {
+    this.overview = overview;
+    const isStopped = this.server.state === "stopped";
+    const state = overview?.state ?? (isStopped ? "stopped" : "starting");
+    void vscode.commands.executeCommand("setContext", "specgap.state", state);
+    this.view.badge = { value: overview?.gaps ?? 0, tooltip: overview?.summary ?? "" };
+    const filters = FILTERS.filter((filter) => this.shown.includes(filter.status)).map((filter) => filter.label);
+    this.view.description = filters.join(", ") === "Gaps" ? undefined : filters.join(", ");
+    if (overview) {
+      this.status.text = `$(${STATUS_ICONS[overview.state]}) specgap: ${overview.label}`;
+    } else {
+      this.status.text = isStopped ? "$(error) specgap: not running" : "$(loading~spin) specgap";
+    }
+    this.status.tooltip = overview?.summary ?? (isStopped ? "Nothing is checked. Click to start." : "Starting");
+    this.status.command = overview ? "specgap.gaps.focus" : "specgap.restart";
+    this.status.show();
+    this.changed.fire();
+  }
+}
