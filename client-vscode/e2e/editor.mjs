@@ -102,7 +102,8 @@ export async function inEditor({ folder, file, settings = {}, trusted = true }, 
   writeFileSync(join(home, "User/settings.json"), JSON.stringify({ ...QUIET, ...settings }));
   // code-server runs on the first Node in PATH, and needs the newer one that is installed beside it.
   const PATH = [dirname(CODE_SERVER), process.env.PATH].join(delimiter);
-  const env = { ...process.env, PATH, EXTENSIONS_GALLERY: "{}", XDG_CONFIG_HOME: home, XDG_DATA_HOME: home };
+  // VSCODE_CLI keeps it from taking a login shell's environment in place of this one.
+  const env = { ...process.env, PATH, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}", XDG_CONFIG_HOME: home, XDG_DATA_HOME: home };
   const profile = ["--user-data-dir", home, "--extensions-dir", join(home, "extensions")];
   profile.push("--disable-telemetry", "--disable-update-check");
   execFileSync(CODE_SERVER, [...profile, "--install-extension", VSIX], { env });

@@ -24,17 +24,18 @@ export class StartError extends Error {
   }
 }
 
-/** Undefined if there is none and the user declines to install it. */
+/** Undefined if there is none and the user declines to install it. The offer can go unanswered for long. */
 export async function findExecutable(
   context: vscode.ExtensionContext,
   log: vscode.LogOutputChannel,
+  onWaiting: (isWaiting: boolean) => void,
 ): Promise<string | undefined> {
   const configured = pathSetting("path");
   const found = await locate(configured ?? "specgap");
   if (configured && !found) {
     throw new StartError(`specgap.path names ${configured}, which is not a program. Correct or clear the setting.`);
   }
-  const executable = found ?? (await privateCopy(context, log));
+  const executable = found ?? (await privateCopy(context, log, onWaiting));
   if (executable && !(await run(executable, ["--version"], log).catch(() => "")).startsWith("specgap ")) {
     throw new StartError(`${executable} does not run as specgap. Reinstall it, or set specgap.path to one that does.`);
   }
@@ -53,7 +54,7 @@ async function locate(command: string): Promise<string | undefined> {
   return undefined;
 }
 
-async function privateCopy(context: vscode.ExtensionContext, log: vscode.LogOutputChannel) {
+async function privateCopy(context: vscode.ExtensionContext, log: vscode.LogOutputChannel, onWaiting: (isWaiting: boolean) => void) {
   const bundled = context.asAbsolutePath("bundled");
   const wheel = path.join(bundled, (await fs.readdir(bundled)).find((name) => name.endsWith(".whl")) ?? "");
   const digest = createHash("sha256")
@@ -70,6 +71,7 @@ async function privateCopy(context: vscode.ExtensionContext, log: vscode.LogOutp
   const question = existsSync(folder)
     ? "specgap's private copy of its server needs installing again."
     : "specgap needs its server. Install the bundled copy in a private Python environment?";
+  onWaiting(true);
   const choice = await vscode.window.showInformationMessage(
     `${question} This downloads its dependencies.`,
     "Install",
@@ -81,6 +83,7 @@ async function privateCopy(context: vscode.ExtensionContext, log: vscode.LogOutp
   if (choice !== "Install") {
     return undefined;
   }
+  onWaiting(false);
   const progress = { location: vscode.ProgressLocation.Notification, title: "Installing specgap" };
   await vscode.window.withProgress(progress, () => install(wheel, folder, log));
   await fs.writeFile(stamp, "");

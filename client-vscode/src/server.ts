@@ -38,7 +38,9 @@ export class Server {
   async restart(): Promise<void> {
     this.enter("starting");
     // An unanswered offer to install must not hold up a later restart, so only the launches wait their turn.
-    const starting: Promise<void> = findExecutable(this.context, this.log)
+    const starting: Promise<void> = findExecutable(this.context, this.log, (isWaiting) =>
+      this.enter(isWaiting ? "stopped" : "starting"),
+    )
       .catch((error: unknown) => void this.complain(error))
       .then((command) => {
         if (command || starting === this.starting) {
