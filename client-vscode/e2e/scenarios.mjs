@@ -78,6 +78,7 @@ const scenarios = {
       await editor.answer("Apply");
       await saved("plain/task.md", "`max_jitter`");
       await saved("committed/task.md", "`defaultSize`");
+      await editor.page.locator(".tab", { hasText: "plain" }).waitFor({ state: "detached" });
       await editor.sees(".welcome-view-content", "No gaps");
 
       await editor.command("specgap: Filter the Gaps View…");

@@ -21,11 +21,22 @@ export async function runServerCommand(
       return undefined;
     }
   }
+  const opened = new Set(tabs());
   const files = (await next(command, [target])) as ChangedFile[] | undefined;
   if (files && !target.preview) {
     await save(...files.map((file) => file.uri));
+    if (command === "specgap.fix" && files.length > 1) {
+      // VS Code gives each edited file a tab, and a workspace can have hundreds.
+      const edited = new Set(files.map((file) => vscode.Uri.parse(file.uri).toString()));
+      const isEdited = ({ input }: vscode.Tab) => input instanceof vscode.TabInputText && edited.has(input.uri.toString());
+      await vscode.window.tabGroups.close(tabs().filter((tab) => !opened.has(tab) && !tab.isDirty && isEdited(tab)));
+    }
   }
   return files;
+}
+
+export function tabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }
 
 /** Left unsaved, a fix would clear the warning while the file on disk still has the gap. */

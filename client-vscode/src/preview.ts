@@ -1,5 +1,6 @@
 // Showing edits side by side before they are made.
 import * as vscode from "vscode";
+import { tabs } from "./edits";
 import type { ChangedFile } from "./protocol";
 
 export class Previews implements vscode.TextDocumentContentProvider {
@@ -27,11 +28,10 @@ export class Previews implements vscode.TextDocumentContentProvider {
     await vscode.commands.executeCommand("vscode.changes", title, resources);
     const count = files.length === 1 ? "1 addendum" : `${files.length} addenda`;
     const choice = await vscode.window.showInformationMessage(`Write these changes to ${count}?`, "Apply", "Cancel");
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     if (edition !== this.edition) {
       return false;
     }
-    await vscode.window.tabGroups.close(tabs.filter((tab) => tab.label.startsWith(title)));
+    await vscode.window.tabGroups.close(tabs().filter((tab) => tab.label.startsWith(title)));
     return choice === "Apply";
   }
 }

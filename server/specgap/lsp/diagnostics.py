@@ -86,7 +86,7 @@ def _diagnostics(report: Report, mapper: Mapper, views: Views) -> Iterator[tuple
                 for link in links
             ]
             first = gap.uses[0]
-            text = message(gap) if uses else f"{message(gap)}; see {first.path}:{first.span.line}"
+            text = message(gap) if links else f"{message(gap)}; see {first.path}:{first.span.line}"
             yield at(passage, gap.rule, gap.severity, text, to_uses)
     for finding in report.findings:
         # Code is broken for as long as it is being typed. It is worth a word once it is saved so.

@@ -91,7 +91,11 @@ class _Task:
         needs.sort(key=lambda need: (need.status != "gap", -need.blocked_tests))
         blocked = f"{count(unit.blocked_tests, 'test')} blocked" if unit.blocked_tests else ""
         return Node(
-            node_id, "unit", unit.name, blocked, children=[self._need(node_id, unit, need) for need in needs]
+            node_id,
+            "unit",
+            "(root)" if unit.name == "." else unit.name,
+            blocked,
+            children=[self._need(node_id, unit, need) for need in needs],
         )
 
     def _need(self, parent: str, unit: Unit, need: Need) -> Node:
