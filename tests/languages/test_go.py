@@ -81,3 +81,15 @@ def test_ids(scored, key, variant):
 def test_build_constraints(name, comments, ignored, elsewhere):
     constraint = read_constraint(comments)
     assert (is_ignored(constraint), is_for_other_platform(name, constraint)) == (ignored, elsewhere)
+
+
+def test_an_empty_test_file_is_not_clean(tmp_path):
+    report = audit(write(tmp_path, {"task.md": "", "base/app.go": CODE, "tests/app_test.go": ""}))
+    assert report["status"] == "incomplete"
+    assert [file["path"] for file in report["unchecked"]] == ["app_test.go"]
+
+
+def test_a_root_package_with_no_code_goes_by_the_name_in_its_tests(tmp_path):
+    files = {"task.md": "", "base/README": "", "tests/calc_test.go": "package calc\n\nvar _ = Add\n"}
+    (need,) = audit(write(tmp_path, files))["needs"]
+    assert need["interface"].startswith("The package `calc` ")

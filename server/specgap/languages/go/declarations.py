@@ -1,6 +1,7 @@
 """What one file declares. Every file of a package is read this way, so function bodies are skipped."""
 
 import re
+from itertools import dropwhile
 
 from tree_sitter import Node
 
@@ -68,13 +69,25 @@ def extract(data: bytes) -> FileFacts:
         declarations=tuple(reader.declarations),
         terms=tuple(reader.terms),
         tests=(*tests, *damaged_tests(salvaged.damaged)),
-        error=salvaged.error,
+        error=salvaged.error or _misplaced_header(parsed),
         damaged_words=frozenset(word for piece in salvaged.damaged for word in re.findall(r"\w+", piece)),
         has_damaged_header=not package or any(map(_may_hold_imports, salvaged.damaged)),
     )
 
 
 DECLARATIONS = FactCache(extract)
+
+
+def _misplaced_header(parsed: Parsed) -> Span | None:
+    """Go wants one package clause, then the imports, then the rest. The grammar takes any order, or none."""
+    nodes = parts(parsed.root)
+    if not nodes:
+        return Span(1, 1, 1, 1)
+    if nodes[0].type != "package_clause":
+        return parsed.span(nodes[0])
+    rest = dropwhile(lambda node: node.type == "import_declaration", nodes[1:])
+    misplaced = (node for node in rest if node.type in ("package_clause", "import_declaration"))
+    return next(map(parsed.span, misplaced), None)
 
 
 def _may_hold_imports(piece: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from specgap.languages.go.declarations import DECLARATIONS
 from specgap.languages.go.paths import ancestors, below, is_source, is_test, likely_names
+from specgap.languages.go.stdlib import STANDARD_ROOTS
 from specgap.trees.tree import Tree, decode, join, parent
 
 FILES_SAMPLED = 400
@@ -25,10 +26,12 @@ def infer_root(tree: Tree) -> str | None:
     root_package = _package_name(tree, "")
     votes: Counter[str] = Counter()
     by_name_alone: Counter[str] = Counter()
+    by_own_tests: Counter[str] = Counter()
     for path in islice(_sources(tree), FILES_SAMPLED):
         text = decode(tree.read(path) or b"")
         if (canonical := _CANONICAL.search(text)) and canonical[1].endswith(parent(path)):
             return canonical[1].removesuffix(parent(path)).rstrip("/")
+        by_own_tests.update(_roots_tested(tree, path))
         for alias, import_path in _IMPORT.findall(text):
             for root in filter(_may_be_root, ancestors(import_path)):
                 folder = below(root, import_path)
@@ -41,7 +44,19 @@ def infer_root(tree: Tree) -> str | None:
                     by_name_alone[root] += 1
         if max(votes.values(), default=0) >= ENOUGH_VOTES:
             break
-    return next((root for root, _ in (votes or by_name_alone).most_common(1)), None)
+    return next((root for root, _ in (votes or by_name_alone or by_own_tests).most_common(1)), None)
+
+
+def _roots_tested(tree: Tree, path: str) -> Iterator[str]:
+    """A test in the package `calc_test` imports `calc`, whose path is the root and the test's folder."""
+    facts = DECLARATIONS.get(tree, path) if _is_external_test(tree, path) else None
+    if facts is None:
+        return
+    tested = facts.package.removesuffix("_test")
+    for import_path in (spec.path for spec in facts.imports if tested in likely_names(spec.path)):
+        for root in filter(_may_be_root, ancestors(import_path)):
+            if below(root, import_path) == parent(path) and root not in STANDARD_ROOTS:
+                yield root
 
 
 def _sources(tree: Tree) -> Iterator[str]:

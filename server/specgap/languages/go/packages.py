@@ -184,6 +184,10 @@ class Package:
         return next((source.facts.package for source in self.code.sources if source.facts.package), None)
 
     @cached_property
+    def _name_in_tests(self) -> str | None:
+        return next((source.facts.package.removesuffix("_test") for source in self.test_files), None)
+
+    @cached_property
     def import_path(self) -> str | None:
         return self.packages.modules.import_path(self.folder)
 
@@ -208,7 +212,7 @@ class Package:
         signature: str | None = None,
         value: str | None = None,
     ) -> Symbol:
-        home = self.folder or self.import_path or self.name or "."
+        home = self.folder or self.import_path or self.name or self._name_in_tests or "."
         return Symbol(name, kind, self.folder or ".", home, owner, None, signature, value)
 
     def _read(self, tests: bool) -> list[Source]:
@@ -228,6 +232,7 @@ class Packages:
         self.modules = Modules(tree)
         self._packages: dict[str, Package] = {}
         self._walked: dict[str, Source | None] = {}
+        self._declaring: dict[str, list[Package]] = {}
 
     def at(self, folder: str) -> Package:
         if folder not in self._packages:
@@ -237,6 +242,19 @@ class Packages:
     def imported(self, importer: str, import_path: str) -> Package | str:
         folder = self.modules.locate(importer, import_path)
         return import_path if folder is None or "vendor" in folder.split("/") else self.at(folder)
+
+    def declaring(self, type_name: str) -> list[Package]:
+        """The packages that have a type of this name."""
+        if type_name not in self._declaring:
+            paths = (path for path in self.tree.search(frozenset({type_name}), ".go") if is_source(path))
+            listed = re.compile(rf"^(?:type |\t){re.escape(type_name)}[ \[]", re.MULTILINE)
+            folders = {parent(path) for path in paths if listed.search(decode(self.tree.read(path) or b""))}
+            self._declaring[type_name] = [
+                package
+                for package in map(self.at, sorted(folders))
+                if any(own.kind == "type" for _, own in package.code.find(type_name))
+            ]
+        return self._declaring[type_name]
 
     def mentioning(self, files: Iterable[Source], words: set[str]) -> Iterator[Source]:
         """Those of the files that hold one of the words, with their function bodies read."""

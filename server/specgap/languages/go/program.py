@@ -1,7 +1,7 @@
 """Go's view of one tree: the answer for each use, and what a solution adds to it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from specgap.languages.go import stdlib
 from specgap.languages.go.fakes import Fakes
@@ -16,6 +16,17 @@ from specgap.languages.go.uses import Use
 from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Missing, Test
 from specgap.model import Kind, Span, Symbol
 from specgap.trees.tree import Tree
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sighting(Found):
+    """A member that the solved code declares, with that code's packages."""
+
+    packages: Packages = field(compare=False, repr=False)
+
+    def has_given_up(self, old: Package, type_name: str) -> bool:
+        """Whether the solution takes a type out of a package of the base, leaving at most an alias."""
+        return all(own.is_alias for _, own in self.packages.at(old.folder).code.find(type_name))
 
 
 class GoProgram:
@@ -46,10 +57,14 @@ class GoProgram:
         if source is None:
             return CannotTell()
         answer = self._answer(source, reference)
+        if isinstance(answer, Found) and answer.symbol and answer.symbol.owner:
+            return Sighting(answer.symbol, answer.through, packages=self._packages)
         if not isinstance(answer, Missing):
             return answer
         if source.facts.has_damaged_header:
             return CannotTell(path)
+        if any(self._possible_origins(answer.symbol)):
+            return CannotTell()
         if answer.symbol.kind != "name":
             return answer
         return replace(answer, symbol=replace(answer.symbol, kind=_kind_shown(reference, answer.symbol)))
@@ -65,12 +80,27 @@ class GoProgram:
             return None if package.code.find(symbol.name) or package.code.damaged_by(symbol.name) else symbol
         if found.through and not self._lacks_member(found.through):
             return None
+        origins = self._possible_origins(symbol)
+        if isinstance(found, Sighting) and any(found.has_given_up(old, symbol.owner) for old in origins):
+            return None
         if found.through and not package.code.find(symbol.owner.partition(".")[0]):
             return found.through
         return symbol if self._lacks_member(symbol) else None
 
     def _package_of(self, symbol: Symbol) -> Package:
         return self._packages.at("" if symbol.module == "." else symbol.module)
+
+    def _possible_origins(self, member: Symbol) -> Iterator[Package]:
+        """Where a type that its package lacks may be moving from: each namesake that has the member."""
+        if member.owner is None or "." in member.owner or self._package_of(member).code.find(member.owner):
+            return
+        for package in self._packages.declaring(member.owner):
+            declared = package.code.find(member.owner)
+            viewer = declared[0].source
+            held = self._inference.look_up(viewer, declared).meaning
+            search = MemberSearch(self._inference, viewer, member.name)
+            if isinstance(held, TypeName) and isinstance(search.selected(held.type).answer, Found):
+                yield package
 
     def _lacks_member(self, symbol: Symbol) -> bool:
         code = self._package_of(symbol).code

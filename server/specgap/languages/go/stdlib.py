@@ -68,6 +68,26 @@ CONCRETE_TYPES = {
         "bytes.Buffer": "Available AvailableBuffer Bytes Cap Grow Len Next Peek Read ReadByte ReadBytes "
         "ReadFrom ReadRune ReadString Reset String Truncate UnreadByte UnreadRune Write WriteByte WriteRune "
         "WriteString WriteTo",
+        "database/sql.DB": "Begin BeginTx Close Conn Driver Exec ExecContext Ping PingContext Prepare "
+        "PrepareContext Query QueryContext QueryRow QueryRowContext SetConnMaxIdleTime SetConnMaxLifetime "
+        "SetMaxIdleConns SetMaxOpenConns Stats",
+        "database/sql.Tx": "Commit Exec ExecContext Prepare PrepareContext Query QueryContext QueryRow "
+        "QueryRowContext Rollback Stmt StmtContext",
+        "log.Logger": "Fatal Fatalf Fatalln Flags Output Panic Panicf Panicln Prefix Print Printf Println "
+        "SetFlags SetOutput SetPrefix Writer",
+        "log/slog.Logger": "Debug DebugContext Enabled Error ErrorContext Handler Info InfoContext Log "
+        "LogAttrs Warn WarnContext With WithGroup",
+        "net/http.ServeMux": "Handle HandleFunc Handler ServeHTTP",
+        "os.File": "Chdir Chmod Chown Close Fd Name Read ReadAt ReadDir ReadFrom Readdir Readdirnames Seek "
+        "SetDeadline SetReadDeadline SetWriteDeadline Stat Sync SyscallConn Truncate Write WriteAt "
+        "WriteString WriteTo",
+        "regexp.Regexp": "AppendText Copy Expand ExpandString Find FindAll FindAllIndex FindAllString "
+        "FindAllStringIndex FindAllStringSubmatch FindAllStringSubmatchIndex FindAllSubmatch "
+        "FindAllSubmatchIndex FindIndex FindReaderIndex FindReaderSubmatchIndex FindString FindStringIndex "
+        "FindStringSubmatch FindStringSubmatchIndex FindSubmatch FindSubmatchIndex LiteralPrefix Longest "
+        "MarshalText Match MatchReader MatchString NumSubexp ReplaceAll ReplaceAllFunc ReplaceAllLiteral "
+        "ReplaceAllLiteralString ReplaceAllString ReplaceAllStringFunc Split String SubexpIndex SubexpNames "
+        "UnmarshalText",
         "strings.Builder": "Cap Grow Len Reset String Write WriteByte WriteRune WriteString",
         "sync.Map": "Clear CompareAndDelete CompareAndSwap Delete Load LoadAndDelete LoadOrStore Range Store "
         "Swap",
@@ -77,6 +97,11 @@ CONCRETE_TYPES = {
         "sync.WaitGroup": "Add Done Go Wait",
         "time.Duration": "Abs Hours Microseconds Milliseconds Minutes Nanoseconds Round Seconds String "
         "Truncate",
+        "time.Time": "Add AddDate After AppendBinary AppendFormat AppendText Before Clock Compare Date Day "
+        "Equal Format GoString GobDecode GobEncode Hour ISOWeek In IsDST IsZero Local Location "
+        "MarshalBinary MarshalJSON MarshalText Minute Month Nanosecond Round Second String Sub Truncate UTC "
+        "Unix UnixMicro UnixMilli UnixNano UnmarshalBinary UnmarshalJSON UnmarshalText Weekday Year YearDay "
+        "Zone ZoneBounds",
     }.items()
 }
 

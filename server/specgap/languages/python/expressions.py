@@ -38,10 +38,13 @@ WRAPPERS = frozenset({"parenthesized_expression", "await", "type", "as_pattern_t
 COMPREHENSIONS = frozenset(
     {"list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"}
 )
+# The context managers that catch an exception, and the attribute under which each keeps it.
+CATCHERS = {"raises": "value", "assertRaises": "exception", "assertRaisesRegex": "exception"}
 READS_ARGUMENTS = frozenset(
     {"super", "type", "getattr", "cast", "partial", "copy", "deepcopy", "next", "iter", "list", "tuple"}
     | {"sorted", "reversed", "pop", "get", "import_module", "importorskip", "reload", "with_metaclass"}
     | {"fixture", "yield_fixture", "parametrize", "enter_context", "enterContext", "param"}
+    | CATCHERS.keys()
 )
 
 NO_LOCALS: Mapping[str, Expr] = {}

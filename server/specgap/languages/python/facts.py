@@ -240,11 +240,17 @@ class Mentions(Fact, frozen=True):
 
 
 class Uses(Fact, frozen=True):
-    """What a test-side file refers to. It `invents` the attributes that it sets, or hands to a mock."""
+    """What a test-side file refers to. It `invents` the attributes that it sets, or hands to a mock.
+
+    `calls` are the bare names that it calls. `replaces` has the attributes that it patches or sets on
+    another object, each with the units that do so.
+    """
 
     references: tuple[Reference, ...]
     mentions: tuple[Mentions, ...]
     invents: frozenset[str]
+    calls: frozenset[str] = frozenset()
+    replaces: dict[str, set[Unit]] = field(default_factory=dict)
 
 
 def last_name(expr: Expr | None) -> str:

@@ -46,7 +46,9 @@ def function_signature(source: Source, function: Node, listed: list[Parameter]) 
     keyword = "async def" if source.source.startswith(b"async", function.start_byte) else "def"
     returns = function.child_by_field_name("return_type")
     result = f" -> {one_line(source, returns)}" if returns else ""
-    return f"{keyword} {source.field(function, 'name')}({', '.join(written)}){result}"
+    generics = function.child_by_field_name("type_parameters")
+    name = source.field(function, "name") + (one_line(source, generics) if generics else "")
+    return f"{keyword} {name}({', '.join(written)}){result}"
 
 
 def class_signature(source: Source, node: Node) -> str | None:
@@ -56,11 +58,28 @@ def class_signature(source: Source, node: Node) -> str | None:
 
 
 def one_line(source: Source, node: Node) -> str:
-    text = source.text(node)
+    text = _without_metadata(source, node)
     if "\n" not in text:
         return text
     text = re.sub(r"""("[^"\n]*"|'[^'\n]*')|#.*|\\(?=\r?\n)""", lambda match: match[1] or "", text)
     return re.sub(r"(?<=[\[(]) |,? (?=[\])])", "", " ".join(text.split()))
+
+
+def _without_metadata(source: Source, node: Node) -> str:
+    """`Annotated[int, Field(gt=5)]` holds values, so it is cut down to `Annotated[int, ...]`."""
+    text = source.source[node.start_byte : node.end_byte]
+    cuts, pending = [], [node] if b"Annotated" in text else []
+    while pending:
+        current = pending.pop()
+        inner = children(current)
+        if current.type in ("subscript", "generic_type") and source.text(inner[0]).endswith("Annotated"):
+            items = inner[1:] if current.type == "subscript" else children(inner[1])
+            cuts += [(items[1].start_byte, items[-1].end_byte)] if len(items) > 1 else []
+            inner = items[:1]
+        pending += inner
+    for start, end in sorted(cuts, reverse=True):
+        text = text[: start - node.start_byte] + b"..." + text[end - node.start_byte :]
+    return text.decode(errors="replace")
 
 
 def summary(source: Source, function: Node) -> str:

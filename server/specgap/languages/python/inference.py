@@ -7,6 +7,7 @@ from dataclasses import replace
 from specgap.languages.python import facts as f
 from specgap.languages.python.annotations import described
 from specgap.languages.python.classes import Classes, Lineage
+from specgap.languages.python.expressions import CATCHERS
 from specgap.languages.python.facts import Expr, last_name
 from specgap.languages.python.fixtures import Fixtures, fixture_mark
 from specgap.languages.python.modules import Modules
@@ -18,6 +19,7 @@ from specgap.languages.python.values import (
     MAX_OPTIONS,
     UNKNOWN,
     Absent,
+    Caught,
     Container,
     Declaration,
     File,
@@ -173,6 +175,8 @@ class Inference:
                     "items": (Container(((Container((keys, *items)),),)),),
                 }
                 return (Producer(gives.get(name, items[0])),)
+            case Caught(attribute, exception):
+                return exception if name == attribute else FOREIGN
             case Unknown():
                 return (receiver,)
         return UNKNOWN
@@ -288,6 +292,8 @@ class Inference:
             return (Container(tuple(self._flat(self.evaluate(file, item)) for item in call.arguments)),)
         if name == "param" and callee in FOREIGN and first:
             return self.evaluate(file, first)
+        if name in CATCHERS and first and isinstance(callee, Unknown):
+            return (Producer((Caught(CATCHERS[name], self._raised(file, first)),)),)
         if name in ("enter_context", "enterContext") and first:
             return self._entered(self.evaluate(file, first))
         if name in ("pop", "get") and len(call.arguments) == 2:
@@ -298,6 +304,12 @@ class Inference:
             if isinstance(callee, Standard)
             else self._result_of(callee)
         )
+
+    def _raised(self, file: File, expected: Expr) -> Values:
+        """An instance of the expected class, or of one in a tuple of them, or of a subclass."""
+        options = expected.items if isinstance(expected, f.Items) else (expected,)
+        classes = self._each(file, options) or UNKNOWN
+        return loosened(union(self._result_of(cls) for cls in classes))
 
     def _standard_call(self, file: File, call: f.Call, name: str) -> Values:
         if name == "builtins.super" and isinstance(call.of, f.Name):

@@ -8,7 +8,6 @@ from specgap.languages.python import paths, standard
 from specgap.languages.python.facts import Imported
 from specgap.languages.python.sources import AS_IMPORT, AS_READ, AS_WORD, Sources
 from specgap.languages.python.values import Absent, File, Module, Standard, Unknown, Value
-from specgap.model import Confidence
 from specgap.trees.tree import join, parent
 
 SOURCE_FOLDERS = ("src", "lib", "python")
@@ -148,7 +147,7 @@ class Modules:
             return found
         if not test_side or self._is_dependency(name):
             return Unknown(foreign=True)
-        return self._unplaced(name)
+        return self._unplaced(file, name)
 
     def _has_python(self, folder: str) -> bool:
         return any(self._sources.below(folder))
@@ -218,7 +217,7 @@ class Modules:
         words = set(re.findall(r"\w+", text)) - set(own)
         return frozenset(words | {re.sub(r"^python_|^py|_python$", "", word) for word in words})
 
-    def _unplaced(self, name: str) -> Value:
+    def _unplaced(self, file: File, name: str) -> Value:
         """A top-level module that is on no import root. Tests that edit `sys.path` may still reach it."""
         places = [path for path in self._sources.below("") if name in paths.module_of(path).split("/")]
         files = [path for path in places if paths.module_of(path).rpartition("/")[2] == name]
@@ -227,7 +226,18 @@ class Modules:
         if any(not self._sources.is_package(parent(paths.module_of(path))) for path in files):
             return Unknown()
         sourced = "src" in self._tree.listing("").folders and not self._sources.is_package("src")
-        written = any(path != "setup.py" for path in self._sources.product)
+        written = [path for path in self._sources.product if path != "setup.py"]
         named = any(self._sources.matches(path, name, AS_WORD) for path in SETTINGS if self._exists(path))
-        confidence: Confidence = "possible" if written and not named else "likely"
-        return Absent(join("src" if sourced else "", name), name, confidence)
+        subject, root = _subject(file.path), "src" if sourced else ""
+        if written:
+            # Only in a project of loose modules is new code expected at the top level.
+            is_own = name == subject and all(parent(path) == root for path in written)
+        else:
+            imported = {each.module[0] for each in file.outline.imports if each.module and not each.level}
+            is_own = subject not in imported or name in map(_subject, self._sources.below(""))
+        return Absent(join(root, name), name, "likely" if named or is_own else "possible")
+
+
+def _subject(test: str) -> str:
+    """`slug` for `test_slug.py`."""
+    return test.rpartition("/")[2].removesuffix(".py").removeprefix("test_").removesuffix("_test")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Test
 from specgap.languages.python.facts import Reference
 from specgap.languages.python.impact import Radius
+from specgap.languages.python.layout import FAULTS
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.sources import AS_CODE, AS_DECLARATION, Sources
 from specgap.languages.python.untyped import Untyped
@@ -59,4 +60,4 @@ class PythonProgram:
 
     def damage(self, path: str) -> Span | None:
         file = self._sources.file(path)
-        return file.outline.error if file else None
+        return (file.outline.error or FAULTS.get(self._sources.tree, path)) if file else None

@@ -14,6 +14,7 @@ from specgap.languages.python.symbols import Symbols
 from specgap.languages.python.values import (
     UNKNOWN,
     Absent,
+    Caught,
     Container,
     Declaration,
     Doubt,
@@ -65,6 +66,11 @@ class Resolver:
         self._used_as_module: dict[tuple[File, str], bool] = {}
 
     def resolve(self, file: File, reference: Reference) -> Outcome:
+        outcome = self._look_up(file, reference)
+        is_of_object = isinstance(outcome, Missing) and outcome.symbol.owner is not None
+        return Doubt() if is_of_object and self.rivals.is_on_double(file, reference) else outcome
+
+    def _look_up(self, file: File, reference: Reference) -> Outcome:
         if reference.role == "starred":
             return self._starred(file, reference)
         values = self.inference.evaluate(file, reference.of) or UNKNOWN
@@ -137,7 +143,7 @@ class Resolver:
             return self._global(file, reference, value)
         if isinstance(value, Absent):
             return self._of_absent(file, reference, value)
-        if is_dunder(reference.name) or isinstance(value, Standard | Container):
+        if is_dunder(reference.name) or isinstance(value, Standard | Container | Caught):
             return Found()
         if isinstance(value, Object | Super):
             return self._class_member(file, reference, value)
@@ -165,7 +171,7 @@ class Resolver:
         as_module = Absent(join(module.path.removeprefix("."), name), f"{module.home}.{name}", "certain")
         if module.folders and self._is_used_as_module(file, name, as_module.path):
             return Missing(symbols.of_module(as_module))
-        return Missing(Symbol(name, _shown_kind(reference), module.path, module.home))
+        return Missing(Symbol(name, self._shown_kind(file, reference), module.path, module.home))
 
     def _is_used_as_module(self, file: File, name: str, path: str) -> bool:
         """Whether the file imports from a missing name, or has it in the middle of a mock's target."""
@@ -217,17 +223,19 @@ class Resolver:
                 return Missing(
                     symbols.of_module(Absent(path, f"{absent.home}.{name}", "likely")), absent.confidence
                 )
-            return Missing(Symbol(name, _shown_kind(reference), absent.path, absent.home), absent.confidence)
+            symbol = Symbol(name, self._shown_kind(file, reference), absent.path, absent.home)
+            return Missing(symbol, absent.confidence)
         inner = Absent(f"{absent.path}/{absent.name}", f"{absent.home}.{absent.name}", absent.confidence)
         in_package = absent.name.islower() and self.sources.is_package(absent.path)
         if in_package and self._is_used_as_module(file, absent.name, inner.path):
             return self._of_absent(file, reference, inner)
-        if name in standard.vocabulary() or self.sources.holds(name) or self.rivals.in_tests(file, name):
+        is_class = is_class_name(absent.name) and not absent.name.isupper()
+        inheritable = standard.inheritable(absent.name) if is_class else standard.vocabulary()
+        if name in inheritable or self.sources.holds(name) or self.rivals.in_tests(file, name):
             return Doubt()
         if in_package:
             return self._of_absent(file, reference, inner)
         kind: Kind = "method" if reference.role == "call" else "name"
-        is_class = is_class_name(absent.name) and not absent.name.isupper()
         confidence = _weakest(absent.confidence, "likely" if is_class else "possible")
         return Missing(Symbol(name, kind, absent.path, absent.home, absent.name), confidence)
 
@@ -256,6 +264,8 @@ class Resolver:
             if held is None or is_test_side(taker.file.path):
                 return Found()
             symbol, through = self.symbols.of_parameter(name, taker), self.symbols.of_parameter(name, held)
+            if taker.is_class and any(other.role == "read" for other in self.named(file, name)):
+                symbol = replace(symbol, kind="field")
             return Sighting(
                 symbol,
                 through if through.key != symbol.key else None,
@@ -288,10 +298,10 @@ class Resolver:
             return None
         return Missing(symbol, _weakest(outcome.confidence, "likely"))
 
-
-def _shown_kind(reference: Reference) -> Kind:
-    """A capitalised name that is called may be a class or a function."""
-    return "function" if reference.role == "call" and not is_class_name(reference.name) else "name"
+    def _shown_kind(self, file: File, reference: Reference) -> Kind:
+        """A capitalised name that is called may be a class or a function."""
+        is_called = reference.role == "call" or reference.name in self.sources.uses(file.path).calls
+        return "function" if is_called and not is_class_name(reference.name) else "name"
 
 
 def _weakest(*confidences: Confidence) -> Confidence:

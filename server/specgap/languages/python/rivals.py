@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from specgap.languages.python import paths, standard
-from specgap.languages.python.facts import MODULE, Class, Function, is_class_name
+from specgap.languages.python.facts import MODULE, Attribute, Call, Class, Function, Reference, is_class_name
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.keywords import Search
 from specgap.languages.python.sources import (
@@ -19,6 +19,10 @@ from specgap.languages.python.values import File, Module, Object, Routine, Site
 from specgap.trees.tree import join, parent
 
 IN_SYS_MODULES = rb"""(?<!del )sys\.modules["']?(?:\[|,\s*(?:\{[^}]*)?|\.setdefault\()["']%b["']"""
+MOCK_MEMBER = re.compile(
+    r"assert_(?:(?:not_)?(?:called|awaited)\w*|any_call|has_calls)"
+    r"|call_args(?:_list)?|mock_calls|reset_mock|return_value|side_effect"
+)
 INJECTS = re.compile(rb"""\bsetattr\((?!self\b)\w+, *[^\s"']""")
 
 
@@ -78,6 +82,18 @@ class Rivals:
     def _is_injected(self, name: str) -> bool:
         """Whether a file lists the name as a string, and sets attributes on classes by computed names."""
         return any(INJECTS.search(self._sources.read(path)) for path in self._sources.holding(name, AS_KEY))
+
+    def is_on_double(self, file: File, reference: Reference) -> bool:
+        """Whether a use goes through an attribute that its own test, or shared set-up, has replaced."""
+        if MOCK_MEMBER.fullmatch(reference.name):
+            return True
+        replaces, holder = self._sources.uses(file.path).replaces, reference.of
+        while isinstance(holder, Attribute | Call):
+            units = replaces.get(holder.name, ()) if isinstance(holder, Attribute) else ()
+            if any(unit in reference.units or not unit.name.startswith("test") for unit in units):
+                return True
+            holder = holder.of
+        return False
 
     def fakes_module(self, file: File, dotted: str) -> bool:
         """Whether the tests put a module of their own making in `sys.modules`."""

@@ -1,7 +1,9 @@
 """What the standard library and well-known distributions supply."""
 
 import importlib
+import re
 import sys
+import threading
 from collections import namedtuple
 from functools import cache
 
@@ -14,10 +16,17 @@ OTHER_VERSIONS = """
 MODULES = sys.stdlib_module_names | frozenset(OTHER_VERSIONS.split())
 
 POPULAR = """
-    _pytest aiohttp anyio attr attrs boto3 botocore bs4 click cv2 dateutil django dotenv fastapi flask
-    freezegun httpx hypothesis jax jinja2 lxml matplotlib mock networkx nose numpy pandas parameterized PIL
-    pkg_resources polars psutil py pydantic pytest pytz requests responses scipy setuptools six sklearn
-    sqlalchemy sympy tensorflow toml tomli torch trio yaml
+    _pytest aiofiles aiohttp aioresponses alembic anyio approvaltests arrow assertpy asynctest attr attrs
+    betamax boto3 botocore bs4 cachetools celery click colorama cryptography cv2 dask dateutil ddt deepdiff
+    dirty_equals django docutils dotenv factory faker fakeredis fastapi flaky flask flexmock freezegun fsspec
+    google grpc h5py hamcrest httpretty httpx hypothesis inline_snapshot jax jinja2 jsonschema jwt loguru lxml
+    markupsafe marshmallow matplotlib mock mockito mongomock more_itertools moto msgpack msgspec networkx nose
+    nose2 numpy openpyxl orjson packaging pandas parameterized pendulum pexpect PIL pkg_resources polars
+    psutil psycopg psycopg2 py pyarrow pydantic pyfakefs pygments pymongo pytest pytz redis requests
+    requests_mock responses respx rich ruamel scipy seaborn setuptools shapely simplejson six sklearn
+    snapshottest sortedcontainers sqlalchemy starlette structlog sympy syrupy tenacity tensorflow testfixtures
+    testtools time_machine toml tomli toolz torch tornado tqdm transformers trio twisted typeguard typer ujson
+    urllib3 uvicorn vcr websockets webtest werkzeug xarray yaml
 """
 DISTRIBUTED = frozenset(POPULAR.split())
 
@@ -66,7 +75,30 @@ def members(cls: type) -> frozenset[str]:
 @cache
 def vocabulary() -> frozenset[str]:
     """The members that an object of unknown type may owe to the standard library."""
-    modules = map(importlib.import_module, COMMON)
-    classes = {item for module in modules for item in vars(module).values() if isinstance(item, type)}
+    return _members_of(_classes_in(COMMON))
+
+
+@cache
+def inheritable(class_name: str) -> frozenset[str]:
+    """The members that a new class may owe to a standard base class.
+
+    Any class may derive from a container, an exception, an enum or a thread. One that derives from anything
+    else is as a rule named after it: `JsonFormatter`, `RetryQueue`.
+    """
+    noun = _last_word(class_name)
+    namesakes = {cls for cls in _classes_in(COMMON) if _last_word(cls.__name__) == noun}
+    return _members_of(_classes_in(SEALED) | namesakes | {threading.Thread})
+
+
+def _last_word(class_name: str) -> str:
+    return re.split(r"(?=[A-Z][a-z])", class_name)[-1]
+
+
+def _classes_in(names: frozenset[str]) -> set[type]:
+    modules = map(importlib.import_module, names)
+    return {item for module in modules for item in vars(module).values() if isinstance(item, type)}
+
+
+def _members_of(classes: set[type]) -> frozenset[str]:
     names = frozenset().union(*map(members, classes))
     return frozenset(name for name in names if name[0].islower()) | members(RECORDS["typing.NamedTuple"])

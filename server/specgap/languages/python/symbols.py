@@ -1,5 +1,6 @@
 """Describes declarations as a solver would be told of them."""
 
+import re
 from dataclasses import replace
 
 from specgap.languages.python import paths
@@ -39,7 +40,12 @@ class Symbols:
         symbol = self._owned(name, "parameter", callee)
         if callee.is_class:
             init = callee.child("__init__")
-            return replace(symbol, signature=init.facts.signature if init else None)
+            if init:
+                return replace(symbol, signature=init.facts.signature)
+            annotation = next(
+                (own.annotation for own in callee.facts.names.get(name, ()) if own.annotation), None
+            )
+            return replace(symbol, signature=annotation and f"{name}: {annotation}")
         scope = callee.parent.facts.name if callee.parent.is_class else None
         return replace(symbol, scope=scope, signature=callee.facts.signature)
 
@@ -65,7 +71,7 @@ class Symbols:
         return replace(
             symbol,
             kind="type" if site.is_class else "function" if declaration.site.scope == MODULE else "method",
-            signature=signature and signature.replace(f" {site.facts.name}(", f" {symbol.name}(", 1),
+            signature=signature and re.sub(r"\w+(?=[(\[])", symbol.name, signature, count=1),
         )
 
     def _definition(self, declaration: Declaration) -> Site | None:

@@ -18,6 +18,7 @@ from specgap.languages.python.expressions import (
 from specgap.languages.python.facts import (
     MODULE,
     OPAQUE,
+    Attribute,
     Defined,
     Element,
     Expr,
@@ -36,6 +37,7 @@ MAKES_ATTRIBUTES = re.compile(r"\w*(?:Mock|Namespace|Bunch|Stub|_mock)|type|anno
 USES_NOTHING = frozenset(
     {"future_import_statement", "case_pattern", "global_statement", "type_alias_statement"}
 )
+COPIES_RECORD = re.compile(r"(?:dataclasses|copy)\.replace|attrs?\.evolve")
 ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"})
 
 
@@ -65,9 +67,12 @@ class _Context(NamedTuple):
 class _Walker:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._reflector = reflection.Reflector(source)
         self._references: list[Reference] = []
         self._mentions: dict[Unit, Mentions] = {}
         self._invents: set[str] = set()
+        self._calls: set[str] = set()
+        self._replaces: dict[str, set[Unit]] = {}
         self._roles: dict[int, Role] = {}
         self._probed: set[tuple[int, str]] = set()
         self._pending: list[tuple[Node, _Context]] = []
@@ -105,7 +110,10 @@ class _Walker:
             elif node.named_child_count and kind not in USES_NOTHING:
                 self._visit(node.named_children, context)
         references = sorted(self._references, key=lambda reference: reference.span)
-        return Uses(tuple(references), tuple(self._mentions.values()), frozenset(self._invents))
+        mentions = tuple(self._mentions.values())
+        return Uses(
+            tuple(references), mentions, frozenset(self._invents), frozenset(self._calls), self._replaces
+        )
 
     def _visit(self, nodes: Iterable[Node | None], context: _Context) -> None:
         self._pending += reversed([(node, context) for node in nodes if node])
@@ -240,6 +248,8 @@ class _Walker:
         self._mentioned(context).attributes.add(name)
         if role == "store":
             self._invents.add(name)
+            if self._source.field(node, "object") not in ("self", "cls"):
+                self._replaces.setdefault(name, set()).update(context.units)
         of = self._expression(receiver, context)
         self._add(name, self._source.span(attribute), role, of, context, guards.ATTRIBUTES)
 
@@ -251,6 +261,8 @@ class _Walker:
         function, callee = node.child_by_field_name("function"), source.callee(node)
         if function and function.type == "attribute":
             self._roles[function.id] = "call"
+        else:
+            self._calls.add(callee)
         self._visit([node.child_by_field_name("arguments")], context.guarded(guards.of_call(source, node)))
         self._visit([function], context)
         positional, keywords = source.arguments(node)
@@ -258,25 +270,35 @@ class _Walker:
             self._mentioned(context).fixtures.update(filter(None, map(source.string, positional)))
         if MAKES_ATTRIBUTES.fullmatch(callee):
             self._invents.update(keywords)
-        if callee == "partial" and positional:
-            function = positional[0]
+        taker = self._taker(node, positional, context) if keywords else OPAQUE
         for name, value in keywords.items():
             span = source.span((value.parent or value).named_children[0])
-            self._add(name, span, "keyword", self._expression(function, context), context, guards.KEYWORDS)
-        if callee in reflection.CALLEES:
+            self._add(name, span, "keyword", taker, context, guards.KEYWORDS)
+        if self._reflector.callee(node) in reflection.CALLEES:
             self._reflection(node, context)
+
+    def _taker(self, call: Node, positional: list[Node], context: _Context) -> Expr:
+        """What a call's keywords are meant for."""
+        if positional and self._source.callee(call) == "partial":
+            return self._expression(positional[0], context)
+        if positional and COPIES_RECORD.fullmatch(self._reflector.function(call)):
+            return Attribute(self._expression(positional[0], context), "__class__")
+        return self._expression(call.child_by_field_name("function"), context)
 
     def _reflection(self, call: Node, context: _Context) -> None:
         source = self._source
-        if reflection.is_patch(source, call):
+        is_patch = self._reflector.is_patch(call)
+        if is_patch:
             context = context._replace(eager=False)
         if source.callee(call) in ("setattr", "object"):
             positional, keywords = source.arguments(call)
             if keywords.keys() & {"create", "raising"} or source.field(call, "function") == "setattr":
                 self._invents.update(filter(None, map(source.string, positional[1:2])))
-        for target in reflection.targets(source, call, lambda node: self._expression(node, context)):
+        for target in self._reflector.targets(call, lambda node: self._expression(node, context)):
             guard = guards.IMPORTS if target.role == "module" else guards.ATTRIBUTES
             self._add(target.name, target.span, target.role, target.of, context, guard, target.dotted)
+            if (is_patch or source.callee(call) == "setattr") and not target.dotted:
+                self._replaces.setdefault(target.name, set()).update(context.units)
 
     def _lambda(self, node: Node, context: _Context) -> None:
         names = {parameter.name: OPAQUE for parameter in headers.parameters(self._source, node)}

@@ -123,6 +123,14 @@ class Producer:
 
 
 @dataclass(frozen=True, slots=True)
+class Caught:
+    """What `pytest.raises` or `assertRaises` gives, which holds the exception under the name `attribute`."""
+
+    attribute: str
+    exception: "Values"
+
+
+@dataclass(frozen=True, slots=True)
 class Standard:
     """Something from the standard library, by its dotted name."""
 
@@ -147,7 +155,9 @@ class Unknown:
     foreign: bool = False
 
 
-Value: TypeAlias = Module | Object | Super | Routine | Container | Producer | Standard | Absent | Unknown
+Value: TypeAlias = (
+    Module | Object | Super | Routine | Container | Producer | Caught | Standard | Absent | Unknown
+)
 Values: TypeAlias = tuple[Value, ...]
 
 UNKNOWN: Values = (Unknown(),)

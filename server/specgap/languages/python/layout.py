@@ -1,0 +1,68 @@
+"""Finds the syntax errors that the grammar lets through. No version of Python accepts them."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from specgap.languages.python.expressions import Source, children, is_dangling
+from specgap.languages.syntax import FactCache
+from specgap.model import Span
+
+LAST_DOT = re.compile(rb"\.[ \t]*(?:#[^\n]*)?\r?\n")
+HOLDS_STATEMENTS = re.compile(r"block|(?:if|for|while|try|with|match)_statement|\w+_(?:clause|definition)")
+
+
+def first_fault(data: bytes) -> Span | None:
+    """Wrong indentation, a missing body or handler, or a line that ends too soon."""
+    source = Source(data)
+    return min(map(source.span, (*_in_statements(source), *_dangling_dots(source))), default=None)
+
+
+FAULTS = FactCache(first_fault)
+
+
+def _in_statements(source: Source) -> Iterator[Node]:
+    pending = [source.root]
+    while pending:
+        node = pending.pop()
+        inner = children(node)
+        if node.type in ("module", "block"):
+            yield from _misaligned(source, node, inner)
+            yield from (s for s in inner if s.type.startswith("import") and s.children[-1].type == ",")
+        if node.type == "block" and not inner:
+            yield node.parent or node
+        if node.type == "try_statement" and not any(part.type.endswith("_clause") for part in inner):
+            yield node
+        pending += (part for part in inner if HOLDS_STATEMENTS.fullmatch(part.type))
+
+
+def _misaligned(source: Source, block: Node, statements: list[Node]) -> Iterator[Node]:
+    expected = 0 if block.type == "module" else None
+    for statement in statements:
+        start = statement.start_byte - statement.start_point.column
+        margin = source.source[start : statement.start_byte].rpartition(b"\f")[2]
+        if margin.strip() or source.source.endswith((b"\\\n", b"\\\r\n"), 0, start):
+            continue
+        depth = len(margin.expandtabs())
+        if expected is None:
+            expected = depth
+        elif depth != expected:
+            yield statement
+
+
+def _dangling_dots(source: Source) -> Iterator[Node]:
+    for match in LAST_DOT.finditer(source.source):
+        dot = source.root.descendant_for_byte_range(match.start(), match.start() + 1)
+        node = dot.parent if dot and dot.type == "." else None
+        if node and node.type == "attribute" and is_dangling(node) and not _is_bracketed(node):
+            yield node
+
+
+def _is_bracketed(node: Node) -> bool:
+    holder = node.parent
+    while holder and holder.type != "block":
+        if any(part.type in ("(", "[", "{") and part.end_byte <= node.start_byte for part in holder.children):
+            return True
+        holder = holder.parent
+    return False
