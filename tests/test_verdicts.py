@@ -100,6 +100,22 @@ def test_a_use_that_no_test_reaches_is_only_possible(tmp_path):
     assert gaps(audit(write(tmp_path, PYTHON_TASK | {"tests/test_net.py": test}))) == []
 
 
+def test_nor_does_a_fixture_that_no_test_asks_for_count(tmp_path):
+    fixture = "import net, pytest\n\n@pytest.fixture\ndef unused():\n    net.retry(print, max_jitter=1)\n"
+    files = {"tests/conftest.py": fixture, "tests/test_net.py": "def test_a():\n    pass\n"}
+    assert gaps(audit(write(tmp_path, PYTHON_TASK | files))) == []
+
+
+def test_a_keyword_and_an_attribute_of_one_name_are_two_needs(tmp_path):
+    files = {
+        "task.md": "",
+        "base/pool.py": "class Pool:\n    def __init__(self):\n        pass\n",
+        "solution/pool.py": "class Pool:\n    def __init__(self, cap=0):\n        self.cap = cap\n",
+        "tests/test_pool.py": "from pool import Pool\n\ndef test_a():\n    assert Pool(cap=1).cap\n",
+    }
+    assert [need["kind"] for need in audit(write(tmp_path, files))["needs"]] == ["parameter", "field"]
+
+
 def test_a_rule_that_is_off_leaves_its_waivers(tmp_path):
     manifest = waiver() + '[rules]\nhidden-name = "off"'
     assert rules(audit(write(tmp_path, PYTHON_TASK | {"specgap.toml": manifest}))) == []

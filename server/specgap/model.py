@@ -73,9 +73,9 @@ class Symbol:
     value: str | None = None
 
     @property
-    def key(self) -> tuple[str, str, str, str]:
-        """What makes two symbols the same need."""
-        return (self.module, self.scope or "", self.owner or "", self.name)
+    def key(self) -> tuple[str, ...]:
+        """What makes two symbols the same need. A constructor's keyword is not its class's attribute."""
+        return (self.module, self.scope or "", self.owner or "", self.name, "=" * (self.kind == "parameter"))
 
     @property
     def label(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from specgap.model import Symbol
 
@@ -9,13 +10,19 @@ HEADING = "## Interface addendum"
 SECTION = re.compile(r"(?im)^ {0,3}(#{1,6})[ \t]+Interface addendum[ \t]*(?=\r?$)")
 RELIED_ON = re.compile(r" \(relied on by \d+ required tests?\)\.")
 LINE = re.compile(
-    r"(?m)^[ \t]*(?:[-*+] )?(?P<sentence>The (?:(?:type|callable) `(?P<owner>[^`\r\n]+)` in the )?"
+    r"(?m)^[ \t]*(?:[-*+] )?(?P<sentence>The (?:(?P<noun>type|callable) `(?P<owner>[^`\r\n]+)` in the )?"
     r"\w+ `(?P<home>[^`\r\n]+)` must (?:exist|(?:declare|have|accept) the [a-z ]+ `(?P<name>[^`\r\n]+)`"
     rf"(?P<detail>[^\r\n]*?)){RELIED_ON.pattern})"
 )
 
-Subject = tuple[str, str, str]
-"""The place, owner and name that a line is about. A module has only the first."""
+
+class Subject(NamedTuple):
+    """What a line is about. A module has only a `home`."""
+
+    home: str
+    owner: str
+    name: str
+    is_keyword: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +35,11 @@ class InterfaceLine:
 
     @property
     def name(self) -> str:
-        return self.subject[2] or self.subject[0]
+        return self.subject.name or self.subject.home
 
     def also_states(self, symbol: Symbol) -> bool:
         """Whether the line's place, owner or signature gives away another need."""
-        home, owner, name = self.subject
+        home, owner, name, _ = self.subject
         if symbol.kind == "module":
             return bool(re.match(rf"{re.escape(symbol.home)}([./]|$)", home))
         if home != symbol.home:
@@ -45,11 +52,13 @@ class InterfaceLine:
 
 def subject_of(symbol: Symbol) -> Subject:
     owner = ".".join(filter(None, (symbol.scope, symbol.owner)))
-    return (symbol.home, owner, "" if symbol.kind == "module" else symbol.name)
+    return Subject(
+        symbol.home, owner, "" if symbol.kind == "module" else symbol.name, symbol.kind == "parameter"
+    )
 
 
 def interface_line(symbol: Symbol, module_noun: str, blocked_tests: int, with_value: bool) -> str:
-    _, owner, name = subject_of(symbol)
+    _, owner, name, _ = subject_of(symbol)
     place = f"{module_noun} `{symbol.home}`"
     if symbol.kind == "module":
         demand = f"The {place} must exist"
@@ -91,7 +100,7 @@ def find_lines(text: str, is_section: bool) -> list[InterfaceLine]:
         InterfaceLine(
             *line.span("sentence"),
             line["sentence"],
-            (line["home"], line["owner"] or "", line["name"] or ""),
+            Subject(line["home"], line["owner"] or "", line["name"] or "", line["noun"] == "callable"),
             line["detail"] or "",
         )
         for line in LINE.finditer(text, start, end)

@@ -85,12 +85,12 @@ class _Comparison:
 
     def run(self) -> Analysis:
         needs: dict[object, dict[object, Hit]] = defaultdict(dict)
-        tests: set[Test] = set()
+        tests = {test for path in self._sides.tests for test in self._before.tests(path)}
+        has_tests = any(test.declared for test in tests)
         for path in self._sides.tests:
             self._note_damage(self._before, path)
-            unit = self._before.tests(path)
-            tests.update(unit)
-            for hit in self._hits(path, has_tests=any(test.declared and test.path == path for test in unit)):
+            # In a test file, unlike a helper module, a use that blocks nothing is surely dead code.
+            for hit in self._hits(path, must_block=has_tests and self._language.is_test(path)):
                 needs[hit.symbol.key][hit.path, hit.span] = hit
         if self._after:
             for path in filter(self._language.is_source, self._sides.solution or ()):
@@ -106,7 +106,7 @@ class _Comparison:
         )
         return Analysis(self._language, tuple(ordered), frozenset(tests), tuple(unchecked))
 
-    def _hits(self, path: str, has_tests: bool) -> list[Hit]:
+    def _hits(self, path: str, must_block: bool) -> list[Hit]:
         lines = _lines(self._sides.before, path)
         references = self._before.references(path)
         if self._after:
@@ -119,7 +119,7 @@ class _Comparison:
         hits = []
         for use, need in needed:
             impact, confidence, is_unsolved = self._before.impact(path, use), need.confidence, False
-            if (has_tests and not impact.blocked) or (isinstance(need, Missing) and need.symbol.key in old):
+            if (must_block and not impact.blocked) or (isinstance(need, Missing) and need.symbol.key in old):
                 confidence = "possible"
             elif isinstance(need, Missing) and self._after and not self._may_be_unwritten(use.name):
                 confidence, is_unsolved = "possible", need.confidence == "certain"

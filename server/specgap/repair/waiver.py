@@ -39,7 +39,7 @@ def _table(report: Report, need: Need, reason: str) -> dict[str, str]:
     table = {"name": symbol.name}
     if symbol.kind != "module":
         # An empty owner keeps the waiver from a member of the same name.
-        table |= {"owner": subject_of(symbol)[1], "module": symbol.module}
+        table |= {"owner": subject_of(symbol).owner, "module": symbol.module}
     if report.manifest.parent != report.home:
         table["task"] = report.id
     return table | {"reason": reason}
