@@ -75,7 +75,7 @@ const scenarios = {
       await editor.command("specgap: Fix Workspace…");
       await editor.sees(".multiDiffEditor .view-line", "Interface addendum");
       assert.equal(read("plain/task.md").includes("addendum"), false);
-      await editor.answer("Apply");
+      await (await editor.status("Apply to 2 addenda")).click();
       await saved("plain/task.md", "`max_jitter`");
       await saved("committed/task.md", "`defaultSize`");
       await editor.page.locator(".tab", { hasText: "plain" }).waitFor({ state: "detached" });
@@ -100,6 +100,8 @@ const scenarios = {
       await editor.sees(".quick-input-message", "The folder");
       await editor.pick("new");
       await editor.answer("Install");
+      await editor.sees(".notification-toast", "Installing specgap");
+      await editor.command("specgap: Restart Server");
       await saved("new/specgap.toml", 'change = "worktree"');
       await editor.status("specgap: 2 gaps");
       await editor.sees(".squiggly-warning");
@@ -109,6 +111,20 @@ const scenarios = {
     inEditor({ folder, settings: { "specgap.path": "/no/such/specgap" } }, async (editor) => {
       await editor.sees(".notification-toast", "specgap.path names /no/such/specgap, which is not a program");
       await editor.status("specgap: not running");
+    }),
+
+  dying: () =>
+    inEditor({ folder }, async (editor) => {
+      await editor.sees(".notification-toast", "did not start: no such module");
+      await (await editor.status("specgap: not running")).click();
+      await until("the second start hangs", () => read("../starts").length === 2);
+      await editor.command("specgap: Restart Server");
+      await (await editor.status("specgap: 1 gap")).click();
+      const row = await editor.row("retry(max_jitter=)");
+      await row.hover();
+      await row.getByLabel("State in the Addendum").dblclick();
+      await editor.status("specgap: No gaps");
+      await saved("task.md", "max_jitter");
     }),
 };
 

@@ -3,12 +3,22 @@ import * as vscode from "vscode";
 import type { ExecuteCommandSignature } from "vscode-languageclient/node";
 import type { ChangedFile, Target } from "./protocol";
 
-/** Every server command passes through here, whether a lens, a quick fix or the view ran it. */
-export async function runServerCommand(
-  command: string,
-  args: unknown[],
-  next: ExecuteCommandSignature,
-): Promise<ChangedFile[] | undefined> {
+const underWay = new Map<string, Promise<ChangedFile[] | undefined>>();
+
+/** Every server command passes through here, one at a time. A double click runs it once. */
+export function runServerCommand(command: string, args: unknown[], next: ExecuteCommandSignature) {
+  const key = JSON.stringify([command, args]);
+  const running =
+    underWay.get(key) ??
+    Promise.all(underWay.values())
+      .then(() => run(command, args, next))
+      .catch((error: unknown) => void vscode.window.showErrorMessage((error as Error).message))
+      .finally(() => underWay.delete(key));
+  underWay.set(key, running);
+  return running;
+}
+
+async function run(command: string, args: unknown[], next: ExecuteCommandSignature) {
   const target = { ...(args[0] as Target) };
   if (command === "specgap.waive") {
     target.reason = await vscode.window.showInputBox({

@@ -8,7 +8,8 @@ import { contentRequest, type Node } from "./protocol";
 import { Server } from "./server";
 import { GapsView } from "./view";
 
-const MARKS = "**/{specgap.toml,[Tt]ask.md}";
+const MARKS = "**/{specgap.toml,[Tt][Aa][Ss][Kk].[Mm][Dd]}";
+const PARTS = ["specgap.toml", "base", "solution", "test.patch"];
 const RESTARTING_SETTINGS = ["path", "python", "repos", "minConfidence"];
 
 let server: Server | undefined;
@@ -21,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = new Commands(ours, previews);
   const restartIfInUse = () => ours.state !== "idle" && void ours.restart();
   const startIfAnyTask = async () => ours.state === "idle" && (await hasTasks()) && ours.state === "idle" && ours.restart();
-  const newMarks = vscode.workspace.createFileSystemWatcher(MARKS, false, false, true);
+  const newMarks = vscode.workspace.createFileSystemWatcher(`**/{task.md,${PARTS.join()}}`, false, true, true);
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
     newTask: () => commands.newTask(),
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
     filter: () => view.filter(),
     restart: () => ours.restart(),
     showLog: () => log.show(),
+    applyPreview: () => previews.answer("Apply"),
     save,
   };
   context.subscriptions.push(
@@ -51,7 +53,6 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(restartIfInUse),
     vscode.workspace.onDidChangeWorkspaceFolders(startIfAnyTask),
     newMarks.onDidCreate(startIfAnyTask),
-    newMarks.onDidChange(startIfAnyTask),
   );
   void startIfAnyTask();
 }
@@ -64,6 +65,6 @@ export async function deactivate(): Promise<void> {
 async function hasTasks(): Promise<boolean> {
   const marks = await vscode.workspace.findFiles(MARKS, "**/node_modules/**");
   return marks.some(({ fsPath }) =>
-    ["specgap.toml", "base", "test.patch"].some((name) => existsSync(path.join(path.dirname(fsPath), name))),
+    PARTS.some((name) => existsSync(path.join(path.dirname(fsPath), name))),
   );
 }

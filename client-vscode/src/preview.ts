@@ -7,6 +7,8 @@ export class Previews implements vscode.TextDocumentContentProvider {
   static readonly scheme = "specgap-preview";
   private readonly texts = new Map<string, string>();
   private edition = 0;
+  /** Answers the open preview, if there is one. */
+  answer: (choice?: string) => void = () => undefined;
 
   provideTextDocumentContent(uri: vscode.Uri): string | undefined {
     return this.texts.get(uri.toString());
@@ -14,6 +16,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
 
   async confirm(files: ChangedFile[]): Promise<boolean> {
     const edition = ++this.edition;
+    this.answer();
     this.texts.clear();
     const resources = files.map((file) => {
       const uri = vscode.Uri.parse(file.uri);
@@ -27,11 +30,27 @@ export class Previews implements vscode.TextDocumentContentProvider {
     const title = "specgap: Fix Workspace";
     await vscode.commands.executeCommand("vscode.changes", title, resources);
     const count = files.length === 1 ? "1 addendum" : `${files.length} addenda`;
-    const choice = await vscode.window.showInformationMessage(`Write these changes to ${count}?`, "Apply", "Cancel");
-    if (edition !== this.edition) {
-      return false;
+    const isPreview = (tab: vscode.Tab) => tab.label.startsWith(title);
+    const choice = await new Promise<string | undefined>((resolve) => {
+      // The notification soon hides itself, and a long preview takes longer to read.
+      const button = vscode.window.createStatusBarItem("apply", vscode.StatusBarAlignment.Left);
+      button.text = `$(check) Apply to ${count}`;
+      button.command = "specgap.applyPreview";
+      button.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+      button.show();
+      const closing = vscode.window.tabGroups.onDidChangeTabs(() => tabs().some(isPreview) || answer(undefined));
+      const answer = (this.answer = (given?: string) => {
+        button.dispose();
+        closing.dispose();
+        resolve(given);
+      });
+      void vscode.window
+        .showInformationMessage(`Write these changes to ${count}?`, "Apply", "Cancel")
+        .then((given) => given && answer(given));
+    });
+    if (edition === this.edition) {
+      await vscode.window.tabGroups.close(tabs().filter(isPreview));
     }
-    await vscode.window.tabGroups.close(tabs().filter((tab) => tab.label.startsWith(title)));
     return choice === "Apply";
   }
 }

@@ -59,8 +59,8 @@ export class GapsView implements vscode.TreeDataProvider<Node> {
     item.id = node.id;
     item.description = node.description;
     item.tooltip = node.tooltip || undefined;
-    item.contextValue = `${node.kind}.${node.state}`;
-    item.iconPath = ICONS[item.contextValue] ?? ICONS[node.kind];
+    item.contextValue = node.target ? `fixable ${node.kind}` : undefined;
+    item.iconPath = ICONS[`${node.kind}.${node.state}`] ?? ICONS[node.kind];
     const location = node.location && this.server.running?.protocol2CodeConverter.asLocation(node.location);
     if (location && node.kind !== "task") {
       item.command = { title: "Open", command: "vscode.open", arguments: [location.uri, { selection: location.range }] };
@@ -94,16 +94,19 @@ export class GapsView implements vscode.TreeDataProvider<Node> {
     while (this.isOutdated) {
       this.isOutdated = false;
       const request = this.server.running?.sendRequest(overviewRequest, { show: this.shown });
-      this.show(await request?.catch(() => undefined));
+      const overview = await request?.catch((error: unknown) => void this.server.log.error(String(error)));
+      this.show(overview);
     }
     this.isFetching = false;
   }
 
   private show(overview: Overview | undefined): void {
     this.overview = overview;
-    const isStopped = this.server.state === "stopped";
+    // A running server that gives no overview is of no more use than a stopped one.
+    const isStopped = this.server.state !== "starting";
     const state = overview?.state ?? (isStopped ? "stopped" : "starting");
     void vscode.commands.executeCommand("setContext", "specgap.state", state);
+    void vscode.commands.executeCommand("setContext", "specgap.fixable", overview?.tasks.some((task) => task.target));
     this.view.badge = { value: overview?.gaps ?? 0, tooltip: overview?.summary ?? "" };
     const filters = FILTERS.filter((filter) => this.shown.includes(filter.status)).map((filter) => filter.label);
     this.view.description = filters.join(", ") === "Gaps" ? undefined : filters.join(", ");
@@ -113,7 +116,7 @@ export class GapsView implements vscode.TreeDataProvider<Node> {
       this.status.text = isStopped ? "$(error) specgap: not running" : "$(loading~spin) specgap";
     }
     this.status.tooltip = overview?.summary ?? (isStopped ? "Nothing is checked. Click to start." : "Starting");
-    this.status.command = overview ? "specgap.gaps.focus" : "specgap.restart";
+    this.status.command = overview ? "specgap.gaps.focus" : isStopped ? "specgap.restart" : "specgap.showLog";
     this.status.show();
     this.changed.fire();
   }

@@ -1,5 +1,6 @@
 """Help in the text, the overview, and the commands behind them."""
 
+import asyncio
 from ast import literal_eval
 
 import pytest
@@ -51,6 +52,7 @@ async def test_completion_writes_unstated_names_as_code(editor, tmp_path):
     assert await completed(text, "`defaultSize` and `") == ["`defaultSize` and `Drain`"]
     assert await completed(text, "`defaultSize` and `p.D", "()`") == ["`defaultSize` and `p.Drain()`"]
     assert await completed(text, "```\ndefaultSize\nD", "\n```") == ["```\ndefaultSize\nDrain\n```"]
+    assert await completed(text, "`defaultSize, or\nD", "`") == ["`defaultSize, or\nDrain`"]
     assert await completed(text, "After `code`") == []
     assert await completed(tmp_path / "notes.md", "Dr") == []
 
@@ -162,6 +164,21 @@ async def test_fixing_a_gap_a_task_and_the_workspace(editor, tmp_path):
     assert [editor.buffers[path_of(file["uri"])] for file in preview] == [file["new"] for file in preview]
     with pytest.raises(JsonRpcInvalidParams, match="not part of a task"):
         await editor.command("specgap.fix", {"path": str(tmp_path / "README.md")})
+
+
+async def test_two_fixes_at_once_do_not_edit_from_the_same_text(editor, tmp_path):
+    text = write(tmp_path, GO_TASK) / "task.md"
+
+    @editor.client.feature(types.WORKSPACE_APPLY_EDIT)
+    def apply_and_tell_later(params):
+        asyncio.get_running_loop().call_later(0.1, editor.apply, params.edit)
+        return types.ApplyWorkspaceEditResult(applied=True)
+
+    await editor.start(tmp_path)
+    first, second = await asyncio.gather(
+        *(editor.command("specgap.fix", {"path": str(tmp_path)}) for _ in "12")
+    )
+    assert (editor.buffers[text], second) == (first[0]["new"], [])
 
 
 async def test_a_new_task(editor, tmp_path):

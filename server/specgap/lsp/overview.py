@@ -12,6 +12,7 @@ from specgap.lsp.mapper import Mapper
 from specgap.lsp.views import Views
 from specgap.model import Need, Place, Report, Unit
 from specgap.report.messages import count, standing, summary, why
+from specgap.rules import STALE_ADDENDUM
 
 USES_LISTED = 50
 DESCRIPTIONS = {"waived": "waived", "text": "stated"}
@@ -19,7 +20,7 @@ DESCRIPTIONS = {"waived": "waived", "text": "stated"}
 
 @dataclass
 class Node:
-    """`state` is a task's or a need's status, or a problem's severity. `target` is for `specgap.fix`."""
+    """`state` is a status, or a problem's severity. Only what can be fixed has a `target`."""
 
     id: str
     kind: Literal["task", "unit", "need", "use", "problem"]
@@ -68,6 +69,8 @@ class _Task:
         report = self.report
         units = sorted(report.units, key=lambda unit: -unit.blocked_tests)
         children = [*(node for unit in units if (node := self._unit(unit)).children), *self._problems()]
+        is_stale = any(finding.rule == STALE_ADDENDUM.name for finding in report.findings)
+        is_fixable = not report.errors and (report.gaps or is_stale)
         text = report.text.file if report.text and children else None
         return Node(
             str(report.home),
@@ -77,7 +80,7 @@ class _Task:
             str(report.home),
             report.status,
             types.Location(self.mapper.uri(text), types.Range(*[types.Position(0, 0)] * 2)) if text else None,
-            {"path": str(report.home)},
+            {"path": str(report.home)} if is_fixable else None,
             children,
         )
 
@@ -122,7 +125,7 @@ class _Task:
             f"{why(need)}\n{need.interface}",
             need.status,
             self.mapper.location(place) if place else None,
-            target_of(self.report, need),
+            target_of(self.report, need) if need.status == "gap" else None,
             children,
         )
 

@@ -1,6 +1,7 @@
 """The protocol's handlers. Each passes its work on."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from functools import cached_property
 from importlib.metadata import version
@@ -25,6 +26,8 @@ from specgap.model import Confidence, Report, SpecgapError
 from specgap.repair.edit import Edit
 from specgap.report.data import document
 
+ECHO_CHECKS, ECHO_PAUSE = 60, 0.05
+
 
 class Server(LanguageServer):
     def __init__(self) -> None:
@@ -33,6 +36,7 @@ class Server(LanguageServer):
             "specgap", version("specgap"), text_document_sync_kind=types.TextDocumentSyncKind.Full
         )
         self.options = Options()
+        self._editing = asyncio.Lock()
         self.is_shut_down = False
         self.exit_status = 0
 
@@ -47,19 +51,33 @@ class Server(LanguageServer):
         self, label: str, make_edits: Callable[[], list[Edit]], preview: bool = False
     ) -> list[dict[str, str]]:
         """Have the client make a command's edits, and answer with each file's text before and after."""
-        await self.session.current()
-        try:
-            edits = make_edits()
-        except SpecgapError as error:
-            raise JsonRpcInvalidParams(str(error)) from error
-        if edits and not preview:
-            params = types.ApplyWorkspaceEditParams(self.actions().workspace_edit(*edits), label)
-            if not (await self.workspace_apply_edit_async(params)).applied:
-                raise JsonRpcInternalError("the editor did not apply the edit")
+        async with self._editing:
+            await self.session.current()
+            try:
+                edits = make_edits()
+                if self._unseen(edits) != edits:
+                    raise SpecgapError("a file changed just now, so nothing was edited; try again")
+            except SpecgapError as error:
+                raise JsonRpcInvalidParams(str(error)) from error
+            if edits and not preview:
+                params = types.ApplyWorkspaceEditParams(self.actions().workspace_edit(*edits), label)
+                if not (await self.workspace_apply_edit_async(params)).applied:
+                    raise JsonRpcInternalError("the editor did not apply the edit")
+                # A file that was not open has no version, so an edit made from its old text would be applied.
+                for _ in range(ECHO_CHECKS):
+                    await self.session.current()
+                    if not self._unseen(edits):
+                        break
+                    await asyncio.sleep(ECHO_PAUSE)
         mapper = self.session.mapper()
         return [
             {"uri": mapper.uri(edit.file), "old": edit.old, "new": edit.new} for edit in edits if edit.file
         ]
+
+    def _unseen(self, edits: list[Edit]) -> list[Edit]:
+        """The edits whose files still have their old text, as far as the server knows."""
+        files = self.session.mapper().files
+        return [edit for edit in edits if edit.file and (files.text(edit.file) or "") == edit.old]
 
 
 server = Server()
@@ -67,6 +85,8 @@ server = Server()
 
 def serve(repos: Path | None, min_confidence: Confidence) -> None:
     server.options = Options(str(repos) if repos else None, min_confidence)
+    # pygls warns of each cancellation that comes after its answer, which editors send all the time.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     server.start_io()
     raise SystemExit(server.exit_status)
 

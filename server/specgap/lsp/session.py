@@ -21,7 +21,7 @@ from specgap.lsp.publisher import Publisher
 from specgap.lsp.views import Views
 from specgap.lsp.watcher import Watcher
 from specgap.lsp.workspace import Workspace
-from specgap.model import Report
+from specgap.model import Report, SpecgapError
 from specgap.tasks.discovery import MARKS
 from specgap.tasks.manifest import MANIFEST
 
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 class Session:
     def __init__(self, server: LanguageServer, options: Options) -> None:
         self._server = server
-        self._is_extended = options.extended
+        self._options = options
         self._loop = asyncio.get_running_loop()
         self._workspace = Workspace(options.repos_folder, options.min_confidence)
         self._watcher = Watcher(
@@ -161,10 +161,19 @@ class Session:
                 await self._catch_up()
             except Exception as error:
                 log.exception("an update failed")
-                self._warn(f"specgap could not update its warnings: {error}")
+                self._start_over(SpecgapError(f"specgap could not update its warnings: {error}"))
             self._progress.end()
             self._is_busy = self._news.is_set()
             self._notify_waiters()
+
+    def _start_over(self, failure: SpecgapError) -> None:
+        """Some changes were lost, so no report can be trusted until the next event has all made anew."""
+        self._warn(failure.cause)
+        self._workspace = Workspace(self._options.repos_folder, self._options.min_confidence)
+        self.reports = {
+            home: Report(old.id, home, old.manifest, (failure,)) for home, old in self.reports.items()
+        }
+        self._announce()
 
     async def _catch_up(self) -> None:
         """Audit the stale tasks one at a time, those of open files first, taking in news between them."""
@@ -228,7 +237,7 @@ class Session:
         workspace = self._server.client_capabilities.workspace
         if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
             self._server.workspace_code_lens_refresh(None)
-        if self._is_extended:
+        if self._options.extended:
             self._server.protocol.notify(DID_CHANGE, {})
 
     def _store(self, report: Report, by_file: ByFile) -> None:

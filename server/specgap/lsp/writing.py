@@ -35,14 +35,18 @@ def completions(
     """Each name is written as code, since an ordinary word would not state it."""
     lines = mapper.lines(path)
     line, column, *_ = mapper.span(path, types.Range(position, position))
-    before, after = lines.line(line)[: column - 1], lines.line(line)[column - 1 :]
+    before = lines.line(line)[: column - 1]
     typed = len(re.split(r"\W", before)[-1])
     stretch = mapper.range_in(lines, Span(line, column - typed, line, column))
     at = lines.start(line) + column - 1
-    if any(block.is_code and block.start <= at < block.end for block in read_text(lines.text).blocks):
+    block = next(
+        (block for block in reversed(read_text(lines.text).blocks) if block.start <= at <= block.end), None
+    )
+    start, end = (block.start, block.end) if block else (at, at)
+    if block and block.is_code and at < end:
         opening = closing = ""
-    elif before.count("`") % 2:
-        opening, closing = "", "" if after.count("`") % 2 else "`"
+    elif len(ticks := re.findall("`+", lines.text[start:at])) % 2:
+        opening, closing = "", "" if len(re.findall("`+", lines.text[at:end])) % 2 else ticks[-1]
     elif before.endswith("`"):
         return []
     else:
