@@ -111,6 +111,11 @@ def test_an_addendum_outside_the_task_keeps_others_lines(tmp_path):
     assert fixed(task, theirs, "../shared.md") == theirs + SIZE + DRAIN
 
 
+def test_words_after_a_line_are_prose(task):
+    write(task, {"task.md": HEADING + SIZE.replace(".\n", ". Drain keeps it.\n")})
+    assert gaps(audit(task)) == ["Drain"]
+
+
 def test_an_emptied_section_goes(task):
     fixed(task, "Pools.\n")
     write(task, {"tests/pool/pool_test.go": "package pool\n"})

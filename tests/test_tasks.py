@@ -108,8 +108,13 @@ def test_a_worktree_counts_untracked_files_but_not_ignored_ones(tmp_path):
 def test_an_unfinished_solution_in_a_worktree_hides_nothing(tmp_path):
     commit(tmp_path, part(GO_TASK, "base"))
     task(tmp_path, 'base = { repo = ".", rev = "main" }\nchange = "worktree"')
-    write(tmp_path, part(GO_TASK, "tests") | {"pool/size.go": "package pool\n\nconst defaultSize = 8\n"})
+    write(
+        tmp_path,
+        part(GO_TASK, "tests") | {"pool/size.go": "package pool\n\n// Drains.\nconst defaultSize = 8\n"},
+    )
     assert gaps(audit(tmp_path)) == GO_GAPS
+    write(tmp_path, {"pool/pool_test.go": "package pool\n\nvar _ = defaultSi\n"})
+    assert gaps(audit(tmp_path)) == [], "the start of a name that the solution adds is half-typed"
 
 
 def test_nothing_is_stale_in_a_worktree_with_no_tests(tmp_path):

@@ -127,6 +127,10 @@ def test_a_word_in_an_address_is_not_offered_backticks():
     assert read_text("It can reset.").plain_word("reset").start == 7
 
 
+def test_words_after_a_comment_do_not_become_code():
+    assert read_text(without_comments("<!-- a note --> It can reset.\n")).naming("reset") is None
+
+
 def test_a_comment_may_outlast_its_block():
     assert "one_a" not in without_comments("<div>\n<!-- a\n\none_a -->\n")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from specgap.audit.text import ORDINARY
 from specgap.languages.protocol import CannotTell, Found, Impact, Language, Missing, Program, Reference, Test
 from specgap.model import CONFIDENCES, Confidence, Span, Symbol, Unchecked
 from specgap.trees.tree import Tree, decode
@@ -153,9 +154,9 @@ class _Comparison:
         return _Known(unmet, "likely") if unmet else None
 
     def _may_be_unwritten(self, name: str) -> bool:
-        """Whether the solution has yet to get to a name, which is not just the start of one that it has."""
+        """Whether the solution has yet to get to a name, which is not just the start of one that it adds."""
         return self._sides.is_draft and not any(
-            word != name and word.startswith(name) for word in self._solution_words
+            word != name and word.startswith(name) for word in self._added_names
         )
 
     def _unresolved_in_base(self, path: str, names: set[str]) -> set[object]:
@@ -172,9 +173,18 @@ class _Comparison:
 
     @cached_property
     def _solution_words(self) -> set[str]:
-        paths = self._sides.solution or ()
-        sources = [path for path in paths if self._language.suffix in path]
-        return _words([*paths, *(decode(self._sides.after.read(path) or b"") for path in sources)])
+        return self._words_in(self._sides.after) | _words(self._sides.solution or ())
+
+    @cached_property
+    def _added_names(self) -> set[str]:
+        """Plain words are left out, since a comment's "drains" does not make `drain` half-typed."""
+        added = self._words_in(self._sides.after) - self._words_in(self._sides.base)
+        return {word for word in added if not ORDINARY.fullmatch(word)}
+
+    def _words_in(self, tree: Tree) -> set[str]:
+        """The words of the source files that the solution changes, as this tree has them."""
+        sources = (path for path in self._sides.solution or () if self._language.suffix in path)
+        return _words(decode(tree.read(path) or b"") for path in sources)
 
     def _note_damage(self, program: Program[Any], path: str) -> None:
         self._damaged[path] = self._damaged.get(path) or program.damage(path)

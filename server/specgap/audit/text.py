@@ -29,6 +29,7 @@ CODE_TAG = re.compile(r"(?is)<(code|pre|tt|kbd)\b[^<>]*>(.*?)(?:</\1>|\Z)")
 QUALIFIER_BEFORE = re.compile(r"(?:(?<!\.)\.|::|(?<!\w)@)\Z")
 QUALIFIER_AFTER = re.compile(r"(?:\.|::)[^\W\d]|\((?!e?s\))|=(?!=)")
 SOURCE_SUFFIX = re.compile(rf"(?:{'|'.join(re.escape(language.suffix) for language in LANGUAGES)})(?![\w(])")
+MORE_ON_LINE = re.compile(r"[ \t]*\S")
 LIST_NUMBER = re.compile(r"(?m)^[ \t>]*\d+[.)](?=\s)")
 
 
@@ -200,6 +201,10 @@ def blank(source: str, stretches: list[tuple[int, int]]) -> str:
     """The source with spaces in place of the stretches, so that every offset and line stays."""
     parts, done = [], 0
     for start, end in stretches:
-        parts += [source[done:start], re.sub(r"[^\r\n]", " ", source[start:end])]
+        spaces = re.sub(r"[^\r\n]", " ", source[start:end])
+        if MORE_ON_LINE.match(source, end):
+            # Words after so many spaces would be an indented code block.
+            spaces = re.sub(r"(?m)^ (?= *\Z)", ".", spaces)
+        parts += [source[done:start], spaces]
         done = end
     return "".join(parts) + source[done:]
