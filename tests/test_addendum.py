@@ -59,6 +59,11 @@ def test_a_separate_addendum(task):
     assert (task / "task.md").read_text() == GO_TASK["task.md"]
 
 
+def test_lines_left_in_the_text_still_state_when_the_addendum_is_a_file(task):
+    write(task, {"specgap.toml": '[task]\naddendum = "more.md"', "task.md": HEADING + SIZE})
+    assert gaps(audit(task)) == ["Drain"]
+
+
 def test_a_value_appears_only_if_the_text_has_it(task):
     assert "`defaultSize`, with the value `8` (" in fixed(task, "A pool holds 8 by default.\n")
     assert "value" not in fixed(task, (task / "task.md").read_text().replace("holds 8", "holds some"))

@@ -78,6 +78,11 @@ class Symbol:
         return (self.module, self.scope or "", self.owner or "", self.name, "=" * (self.kind == "parameter"))
 
     @property
+    def word(self) -> str:
+        """The identifier as code has it: for a module, the last segment of its path."""
+        return self.name.rpartition("/")[2]
+
+    @property
     def label(self) -> str:
         """The name for a message: `valueSSE`, `Pool.Reset`, `retry(jitter=)`."""
         if self.kind == "parameter":

@@ -8,8 +8,8 @@ from pathlib import Path
 from specgap.audit.auditor import Auditor
 from specgap.audit.waivers import with_stale_waivers
 from specgap.model import Confidence, Report
-from specgap.tasks.repositories import absolute
 from specgap.tasks.task import Source
+from specgap.trees.files import absolute
 
 TASKS_PER_PROCESS = 12
 """Starting a process costs about as much as auditing this many small tasks."""

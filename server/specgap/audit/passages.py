@@ -26,7 +26,7 @@ class Passages:
     def about(self, symbol: Symbol, tests: Iterable[str]) -> Mention:
         """Rare words count for more, and the name's own words for most. With no match it is the opening."""
         clues = [
-            (3.0, symbol.name.rpartition("/")[2]),
+            (3.0, symbol.word),
             (2.0, symbol.value or ""),
             (1.0, symbol.owner or ""),
             (2.0, " ".join(test.rpartition("::")[2] for test in tests)),

@@ -14,15 +14,17 @@ from specgap.tasks.task import Brief
 
 
 class Page:
-    """One document, with its interface lines set apart from its prose."""
+    """One document, with its interface lines set apart from its prose unless they are `disowned`."""
 
-    def __init__(self, document: Document, strip_comments: bool, is_section: bool) -> None:
+    def __init__(
+        self, document: Document, strip_comments: bool, is_section: bool, disowned: bool = False
+    ) -> None:
         self.document = document
         visible = without_comments(document.text) if strip_comments else document.text
         self.lines = find_lines(visible, is_section)
         heading = addendum_section(visible)
         ours = [(line.start, line.end) for line in self.lines] + ([heading[:2]] if heading else [])
-        self.prose = read_text(blank(visible, sorted(ours)))
+        self.prose = read_text(visible if disowned and self.lines else blank(visible, sorted(ours)))
         self._index = Lines(document.text)
 
     def excerpt(self, stretch: Mention | InterfaceLine) -> Excerpt:
@@ -33,18 +35,14 @@ class Page:
 
 class Statements:
     def __init__(self, brief: Brief) -> None:
-        self._text = Page(brief.text, brief.strip_comments, is_section=True)
+        # `fix` keeps only one addendum, so if that is a file, lines left in the text are the author's now.
+        self._text = Page(brief.text, brief.strip_comments, is_section=True, disowned=bool(brief.addendum))
         self.addendum = (
             Page(brief.addendum, brief.strip_comments, is_section=False) if brief.addendum else self._text
         )
         self.is_section = brief.addendum is None
         self._pages = [self._text, self.addendum] if brief.addendum else [self._text]
         self._pages += [Page(more, brief.strip_comments, is_section=True) for more in brief.more_text]
-        if brief.addendum and self._text.lines:
-            # `fix` keeps only one addendum, so lines left in the text are the author's now.
-            self._text.prose = read_text(
-                without_comments(brief.text.text) if brief.strip_comments else brief.text.text
-            )
 
     def in_prose(self, symbol: Symbol, language: Language[Any], has_namesake: bool) -> Excerpt | None:
         for page in self._pages:

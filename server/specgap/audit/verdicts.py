@@ -22,7 +22,7 @@ class Verdicts:
         self._tests = tests
         self._is_complete = is_complete
         self._statements = statements = Statements(brief)
-        self._names = Counter(demand.symbol.name.rpartition("/")[2] for demand in found)
+        self._names = Counter(demand.symbol.word for demand in found)
         self._fresh = {
             demand.symbol: interface_line(
                 demand.symbol,
@@ -105,7 +105,7 @@ class Verdicts:
 
     def _stated(self, demand: Demand) -> Excerpt | None:
         symbol = demand.symbol
-        has_namesake = self._names[symbol.name.rpartition("/")[2]] > 1
+        has_namesake = self._names[symbol.word] > 1
         if in_prose := self._statements.in_prose(symbol, demand.language, has_namesake):
             return in_prose
         line = self._line_of.get(symbol)

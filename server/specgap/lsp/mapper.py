@@ -10,8 +10,7 @@ from specgap.lsp.buffers import Buffer
 from specgap.model import Place, Span, SpecgapError
 from specgap.positions import Lines, differing
 from specgap.repair.edit import Edit
-from specgap.tasks.repositories import absolute
-from specgap.trees.files import Files
+from specgap.trees.files import Files, absolute
 from specgap.trees.tree import decode
 
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

@@ -19,7 +19,5 @@ class Options(msgspec.Struct, frozen=True, rename="camel"):
         return Path(self.repos).expanduser() if self.repos else None
 
     def updated(self, given: object) -> "Options":
-        merged = (
-            {**msgspec.to_builtins(self), **given} if isinstance(given, dict) else msgspec.to_builtins(self)
-        )
-        return msgspec.convert(merged, Options)
+        changes = given if isinstance(given, dict) else {}
+        return msgspec.convert(msgspec.to_builtins(self) | changes, Options)

@@ -75,7 +75,7 @@ def tests_using(
     word = next((word.group() for word in words if word.start() < cursor.column <= word.end() + 1), None)
     found = []
     for report in reports:
-        named = [need for need in report.needs if need.symbol.name.rpartition("/")[2] == word]
+        named = [need for need in report.needs if need.symbol.word == word]
         around = [
             need
             for need in report.needs

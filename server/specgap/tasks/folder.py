@@ -6,11 +6,11 @@ from pathlib import Path
 from specgap.model import Document, Place, SpecgapError
 from specgap.positions import Lines
 from specgap.tasks.manifest import MANIFEST, ChangeTable, Manifest, TaskTable, read_manifest, read_settings
-from specgap.tasks.repositories import absolute, find_commit, find_repository
+from specgap.tasks.repositories import find_commit, find_repository
 from specgap.tasks.split import split_change
 from specgap.tasks.task import Brief, Code
 from specgap.trees.commit import CommitTree
-from specgap.trees.files import Files
+from specgap.trees.files import Files, absolute
 from specgap.trees.folder import FolderTree
 from specgap.trees.overlay import Change
 from specgap.trees.patch import apply_patch

@@ -6,15 +6,10 @@ from pathlib import Path
 
 from specgap.model import Place, SpecgapError
 from specgap.trees.commit import CommitTree
-from specgap.trees.files import Files
+from specgap.trees.files import Files, absolute
 from specgap.trees.repository import Repository
 
 OWNER_AND_NAME = re.compile(r"\w[\w.-]*/(?!\.\.?$)[\w.-]+")
-
-
-def absolute(path: Path) -> Path:
-    """Links stay as they are, since an editor knows a file by the path that it opened."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def cache_folder() -> Path:

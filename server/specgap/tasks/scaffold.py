@@ -8,8 +8,8 @@ import tomlkit
 from specgap.model import Place, SpecgapError
 from specgap.tasks.folder import TEXT, WORKTREE
 from specgap.tasks.manifest import MANIFEST, VERSION
-from specgap.tasks.repositories import OWNER_AND_NAME, absolute, find_commit, find_repository
-from specgap.trees.files import Files
+from specgap.tasks.repositories import OWNER_AND_NAME, find_commit, find_repository
+from specgap.trees.files import Files, absolute
 from specgap.trees.repository import Repository
 
 BLANK_TEXT = "# Title\n\nWhat should the solver change, and how should the result behave?\n"

@@ -1,5 +1,6 @@
 """The user's disk, with the editor's buffers over it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
@@ -7,6 +8,11 @@ from pathlib import Path
 from specgap.model import Place, SpecgapError
 
 MAX_FILE_BYTES = 64 << 20
+
+
+def absolute(path: Path) -> Path:
+    """Links stay as they are, since an editor knows a file by the path that it opened."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 class Changes:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
+from specgap.trees.files import absolute
 
 GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -29,9 +30,9 @@ class Repository:
             path, "rev-parse", "--is-inside-work-tree", "--git-dir", "--git-common-dir", "--show-cdup"
         )
         inside, git_dir, common_dir, up = [*os.fsdecode(lines).split("\n"), ""][:4]
-        self.git_dir = _normal(path / git_dir)
-        self.common_dir = _normal(path / common_dir)
-        self.checkout = _normal(path / up) if inside == "true" else None
+        self.git_dir = absolute(path / git_dir)
+        self.common_dir = absolute(path / common_dir)
+        self.checkout = absolute(path / up) if inside == "true" else None
         self.path = self.checkout or self.git_dir
 
     def commit(self, revision: str) -> str | None:
@@ -98,10 +99,6 @@ class Repository:
                 return header[0].decode(), reader.stdout.read(int(header[2]) + 1)[:-1]
         _close(_readers.pop(self.git_dir))
         return None
-
-
-def _normal(path: Path) -> Path:
-    return Path(os.path.normpath(path))
 
 
 def _environment(settings: Settings = ()) -> dict[str, str]:
