@@ -5,6 +5,7 @@ import pytest
 from specgap.audit.auditor import Auditor
 from specgap.audit.interface import find_lines, interface_line, subject_of
 from specgap.audit.text import read_text
+from specgap.languages.python import Python
 from specgap.model import SpecgapError, Symbol
 from specgap.repair import addendum
 from specgap.repair.edit import save
@@ -157,7 +158,7 @@ def test_a_line_about_one_owner_does_not_settle_another(task):
     ],
 )
 def test_every_line_is_known_again_and_code_stays_code(symbol):
-    sentence = interface_line(symbol, "module", 1, with_value=True)
+    sentence = interface_line(symbol, Python(), 1, with_value=True)
     (line,) = find_lines(f"- {sentence}\n", is_section=False)
     assert (line.sentence, line.subject) == (sentence, subject_of(symbol))
     (block,) = read_text(sentence).blocks

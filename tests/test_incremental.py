@@ -74,7 +74,7 @@ def test_only_what_a_change_touches_is_redone(tmp_path, monkeypatch):
     monkeypatch.setattr(
         auditor,
         "analyse",
-        lambda language, sides: analysed.append(language.suffix) or analyse(language, sides),
+        lambda language, sides: analysed.append(language.suffixes[0]) or analyse(language, sides),
     )
 
     def redone(path, text):

@@ -257,12 +257,12 @@ def test_a_patch_that_does_not_apply(tmp_path):
 
 
 def test_files_that_are_not_understood_are_never_clean(tmp_path):
-    tests = {"tests/test_net.py": "def test_a(:\n", "tests/net.test.ts": "", "tests/notes.txt": ""}
+    tests = {"tests/test_net.py": "def test_a(:\n", "tests/net_test.rb": "", "tests/notes.txt": ""}
     found = audit(write(tmp_path, PYTHON_TASK | tests))
     assert found["status"] == "incomplete"
     assert found["unchecked"] == [
         {"path": "test_net.py", "reason": "syntax error at line 1"},
-        {"path": "net.test.ts", "reason": "specgap does not read .ts files"},
+        {"path": "net_test.rb", "reason": "specgap does not read .rb files"},
     ]
 
 

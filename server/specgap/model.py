@@ -4,7 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-Kind = Literal["function", "method", "type", "field", "constant", "variable", "parameter", "module", "name"]
+Kind = Literal[
+    "function",
+    "method",
+    "type",
+    "field",
+    "constant",
+    "variable",
+    "variant",
+    "macro",
+    "parameter",
+    "module",
+    "name",
+]
 Confidence = Literal["certain", "likely", "possible"]
 Severity = Literal["error", "warning", "hint"]
 Level = Severity | Literal["off"]
@@ -59,8 +71,8 @@ class Symbol:
     `owner` is the bare name of a member's type, or of a parameter's callable (the class, for a
     constructor). `scope` is the class around an owner that is itself a method.
 
-    `signature` is one line, with no body and no default values. `value` is the source text of a
-    constant's literal.
+    `signature` is one line, with no body and no default values; a module's is that of a default export
+    which the tests import. `value` is the source text of a constant's literal.
     """
 
     name: str

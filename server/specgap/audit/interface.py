@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from specgap.languages.protocol import Language
 from specgap.model import Symbol
 
 HEADING = "## Interface addendum"
@@ -11,8 +12,8 @@ SECTION = re.compile(r"(?im)^ {0,3}(#{1,6})[ \t]+Interface addendum[ \t]*(?=\r?$
 RELIED_ON = re.compile(r" \(relied on by \d+ required tests?\)\.")
 LINE = re.compile(
     r"(?m)^[ \t]*(?:[-*+] )?(?P<sentence>The (?:(?P<noun>type|callable) `(?P<owner>[^`\r\n]+)` in the )?"
-    r"\w+ `(?P<home>[^`\r\n]+)` must (?:exist|(?:declare|have|accept) the [a-z ]+ `(?P<name>[^`\r\n]+)`"
-    rf"(?P<detail>[^\r\n]*?)){RELIED_ON.pattern})"
+    r"\w+ `(?P<home>[^`\r\n]+)` must (?:exist|(?:declare|have|accept) the [a-z ]+ `(?P<name>[^`\r\n]+)`)"
+    rf"(?P<detail>[^\r\n]*?){RELIED_ON.pattern})"
 )
 
 
@@ -57,20 +58,20 @@ def subject_of(symbol: Symbol) -> Subject:
     )
 
 
-def interface_line(symbol: Symbol, module_noun: str, blocked_tests: int, with_value: bool) -> str:
+def interface_line(symbol: Symbol, language: Language[Any], blocked_tests: int, with_value: bool) -> str:
     _, owner, name, _ = subject_of(symbol)
-    place = f"{module_noun} `{symbol.home}`"
+    place = f"{language.module_noun} `{symbol.home}`"
     if symbol.kind == "module":
         demand = f"The {place} must exist"
     elif symbol.kind == "parameter":
-        demand = f"The callable `{owner}` in the {place} must accept the keyword argument `{name}`"
+        demand = f"The callable `{owner}` in the {place} must accept the {language.parameter_noun} `{name}`"
     elif owner:
         kind = "member" if symbol.kind == "name" else symbol.kind
         demand = f"The type `{owner}` in the {place} must have the {kind} `{name}`"
     else:
         demand = f"The {place} must declare the {symbol.kind} `{name}`"
-    if symbol.signature and name:
-        demand += f", as {as_code(symbol.signature)}"
+    if symbol.signature:
+        demand += f", {'as' if name else 'with'} {as_code(symbol.signature)}"
     if symbol.value and with_value and name:
         demand += f", with the value {as_code(symbol.value)}"
     return f"{demand} (relied on by {blocked_tests} required test{'' if blocked_tests == 1 else 's'})."

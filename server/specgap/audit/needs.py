@@ -183,7 +183,8 @@ class _Comparison:
 
     def _words_in(self, tree: Tree) -> set[str]:
         """The words of the source files that the solution changes, as this tree has them."""
-        sources = (path for path in self._sides.solution or () if self._language.suffix in path)
+        suffixes = self._language.suffixes
+        sources = (path for path in self._sides.solution or () if any(end in path for end in suffixes))
         return _words(decode(tree.read(path) or b"") for path in sources)
 
     def _note_damage(self, program: Program[Any], path: str) -> None:

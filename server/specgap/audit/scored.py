@@ -46,7 +46,7 @@ def unknown_ids(ids: Sequence[str], touched: Collection[str], tree: Tree) -> tup
         readings = {scored: language.read_id(scored) for scored in ids}
         wanted = frozenset(reading.word for reading in readings.values() if reading.word)
         holding: dict[str, list[str]] = defaultdict(list)
-        for path in filter(language.is_source, tree.search(wanted, language.suffix)):
+        for path in filter(language.is_source, tree.search(wanted, language.suffixes)):
             for word in wanted.intersection(re.findall(r"\w+", decode(tree.read(path) or b""))):
                 holding[word].append(path)
         program = language.open(tree)

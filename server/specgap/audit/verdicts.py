@@ -26,7 +26,7 @@ class Verdicts:
         self._fresh = {
             demand.symbol: interface_line(
                 demand.symbol,
-                demand.language.module_noun,
+                demand.language,
                 demand.blocked_tests,
                 statements.has_value(demand.symbol),
             )

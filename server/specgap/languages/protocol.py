@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from specgap.model import Confidence, Span, Symbol
+from specgap.model import Confidence, Kind, Span, Symbol
 from specgap.trees.tree import Tree
 
 
@@ -97,6 +97,27 @@ class Impact:
     blocked: frozenset[Test]
 
 
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    """A declaration. `yields` is the source text of a callable's result type, or of a value's type."""
+
+    name: str
+    kind: Kind
+    yields: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ground:
+    """A rule of the language that gives a need its name, once the text asks for `cue`.
+
+    `cue` is a bare identifier: an interface or trait to implement, or a field whose accessor is generated.
+    `reason` is shown to the author: "`Close` is a method of the interface `io.Closer`".
+    """
+
+    cue: str
+    reason: str
+
+
 R = TypeVar("R", bound=Reference)
 
 
@@ -117,6 +138,16 @@ class Program(Protocol[R]):
     def impact(self, path: str, reference: R) -> Impact:
         """Asked only for references that are needs."""
 
+    def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
+        """What non-test code already declares where a need would go.
+
+        That is its owner's own members, private fields too, or else the names at the top of its module,
+        re-exported ones too.
+        """
+
+    def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
+        """What could make a need follow from the text. `found` is the solved program's answer, if any."""
+
     def tests(self, path: str) -> Sequence[Test]:
         """The tests of the build unit that this test-side file is in."""
 
@@ -126,12 +157,16 @@ class Program(Protocol[R]):
 
 class Language(Protocol[R]):
     @property
-    def suffix(self) -> str:
+    def suffixes(self) -> tuple[str, ...]:
         """How the names of its source files end."""
 
     @property
     def module_noun(self) -> str:
         """What it calls the thing that is imported: "package", "module"."""
+
+    @property
+    def parameter_noun(self) -> str:
+        """What it calls an argument that is passed by name: "keyword argument", "option"."""
 
     def is_source(self, path: str) -> bool:
         """Whether this file is code in this language, rather than something else or test data."""
@@ -143,6 +178,13 @@ class Language(Protocol[R]):
         """The `Symbol.module` of what this source file declares."""
 
     def read_id(self, scored: str) -> TestId: ...
+
+    def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
+        """One source file, with the product code of `code` and the inline tests of `tests`.
+
+        The tests keep the lines and columns that they have in `tests`, and a reference taken from either
+        file can be resolved in the other. None if `tests` has no inline test code that `code` lacks.
+        """
 
     def open(self, tree: Tree, is_solved: bool = False) -> Program[R]:
         """The solved program may answer `Found` on weaker evidence, since `unmet` has the last word."""

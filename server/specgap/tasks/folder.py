@@ -5,6 +5,7 @@ from pathlib import Path
 
 from specgap.model import Document, Place, SpecgapError
 from specgap.positions import Lines
+from specgap.tasks.inline import with_inline_tests
 from specgap.tasks.manifest import MANIFEST, ChangeTable, Manifest, TaskTable, read_manifest, read_settings
 from specgap.tasks.repositories import find_commit, find_repository
 from specgap.tasks.split import split_change
@@ -78,17 +79,19 @@ class _Reader:
         if table.change:
             tests, solution = split_change(self._whole_change(table.change, base), table.test_files)
         else:
-            tests = self._change(
-                "tests", table.tests or self._present("tests", "test.patch") or "tests", base
-            )
+            named = table.tests or self._present("tests", "test.patch")
+            tests = self._change("tests", named, base) if named else {}
             named = table.solution or self._present("solution", "solution.patch")
             solution = self._change("solution", named, base) or None if named else None
-        if not tests and not self._problems and table.change != WORKTREE:
+        code = with_inline_tests(Code(base, tests, solution, tuple(self._problems), table.change == WORKTREE))
+        if not code.tests and not code.problems and table.change != WORKTREE:
             advice = "; list unusual test paths under `test_files`" if table.change else ""
+            if not (table.change or table.tests):
+                advice = "; put them in `tests/` or `test.patch`"
             raise SpecgapError(
                 f"the task has no test files{advice}", self._at("change" if table.change else "tests")
             )
-        return Code(base, tests, solution, tuple(self._problems), table.change == WORKTREE)
+        return code
 
     def _scored(self) -> dict[str, Place | None] | None:
         listed = self._table.scored

@@ -12,6 +12,7 @@ from typing import IO, Any, cast
 import msgspec
 
 from specgap.model import Document, Place, Span, SpecgapError
+from specgap.tasks.inline import with_inline_tests
 from specgap.tasks.manifest import MANIFEST, read_settings
 from specgap.tasks.repositories import find_commit, find_named
 from specgap.tasks.task import Brief, Code
@@ -78,10 +79,13 @@ class RowTask:
         repository = find_named(row.repo, files, repos, self._place)
         base = find_commit(repository, row.base_commit, files, self._place)
         tests, problems = self._apply("test_patch", row.test_patch, base)
-        if not tests and not problems:
-            raise self._error("`test_patch` changes no file")
         solution, more = self._apply("patch", row.patch or "", base)
-        return Code(base, tests, solution if solution or more else None, (*problems, *more))
+        code = with_inline_tests(
+            Code(base, tests, solution if solution or more else None, (*problems, *more))
+        )
+        if not code.tests and not code.problems:
+            raise self._error("`test_patch` changes no file")
+        return code
 
     def check(self) -> None:
         """One row that is not JSON would spoil a whole array."""

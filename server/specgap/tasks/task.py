@@ -44,7 +44,8 @@ class Brief:
 class Code:
     """`problems` are the parts of patches that did not apply.
 
-    The solution `is_draft` if it is whatever the author has changed so far.
+    The solution `is_draft` if it is whatever the author has changed so far. The `mixed` files hold both
+    product code and tests: they are in both changes, and each copy has the tests.
     """
 
     base: Tree
@@ -52,6 +53,7 @@ class Code:
     solution: Change | None
     problems: tuple[SpecgapError, ...] = ()
     is_draft: bool = False
+    mixed: frozenset[str] = frozenset()
 
     @cached_property
     def before(self) -> Tree:
@@ -59,7 +61,8 @@ class Code:
 
     @cached_property
     def after(self) -> Tree:
-        return Overlay(self.base, {**(self.solution or {}), **self.tests})
+        solution = self.solution or {}
+        return Overlay(self.base, {**solution, **self.tests, **{path: solution[path] for path in self.mixed}})
 
 
 class Source(Protocol):

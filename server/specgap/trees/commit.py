@@ -8,7 +8,7 @@ from typing import NamedTuple
 from specgap.model import Place, SpecgapError
 from specgap.trees.overlay import Change
 from specgap.trees.repository import Repository
-from specgap.trees.tree import Listing, Tree
+from specgap.trees.tree import Listing, Suffix, Tree
 
 
 class AbsentObject(SpecgapError):
@@ -28,7 +28,7 @@ class CommitTree(Tree):
         self.repository = repository
         self.commit = commit
         self._folders: dict[str, Folder] = {}
-        self._searches: dict[tuple[frozenset[str], str], tuple[str, ...]] = {}
+        self._searches: dict[tuple[frozenset[str], Suffix], tuple[str, ...]] = {}
 
     def content_id(self, path: str) -> str | None:
         folder, _, name = path.rpartition("/")
@@ -41,9 +41,10 @@ class CommitTree(Tree):
     def listing(self, folder: str) -> Listing:
         return self._folder(folder).listing
 
-    def search(self, words: frozenset[str], suffix: str) -> tuple[str, ...]:
+    def search(self, words: frozenset[str], suffix: Suffix) -> tuple[str, ...]:
         if (words, suffix) not in self._searches:
-            hits = self.repository.grep(self.commit, words, suffix) if words else []
+            suffixes = (suffix,) if isinstance(suffix, str) else suffix
+            hits = self.repository.grep(self.commit, words, suffixes) if words else []
             self._searches[words, suffix] = tuple(sorted(hits))
         return self._searches[words, suffix]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from specgap.model import Place, Span
-from specgap.trees.tree import Listing, Tree, join
+from specgap.trees.tree import Listing, Suffix, Tree, join
 
 Change = Mapping[str, Tree | None]
 """For each changed path, the tree that has its new content, or None if it is deleted."""
@@ -52,7 +52,7 @@ class Overlay(Tree):
             self._listings[folder] = Listing(tuple(sorted(files)), tuple(sorted(folders)))
         return self._listings[folder]
 
-    def search(self, words: frozenset[str], suffix: str) -> tuple[str, ...]:
+    def search(self, words: frozenset[str], suffix: Suffix) -> tuple[str, ...]:
         kept = [path for path in self._base.search(words, suffix) if path not in self._change]
         changed = self.search_among((path for path in self._change if path.endswith(suffix)), words)
         return tuple(sorted([*kept, *changed]))

@@ -1,6 +1,6 @@
 """A tree that remembers what was asked of it, to tell whether a result still holds on another tree."""
 
-from specgap.trees.tree import Listing, Tree
+from specgap.trees.tree import Listing, Suffix, Tree
 
 
 class RecordingTree(Tree):
@@ -8,7 +8,7 @@ class RecordingTree(Tree):
         self._tree = tree
         self._ids: dict[str, str | None] = {}
         self._listings: dict[str, Listing] = {}
-        self._searches: dict[tuple[frozenset[str], str], tuple[str, ...]] = {}
+        self._searches: dict[tuple[frozenset[str], Suffix], tuple[str, ...]] = {}
 
     def content_id(self, path: str) -> str | None:
         if path not in self._ids:
@@ -23,7 +23,7 @@ class RecordingTree(Tree):
             self._listings[folder] = self._tree.listing(folder)
         return self._listings[folder]
 
-    def search(self, words: frozenset[str], suffix: str) -> tuple[str, ...]:
+    def search(self, words: frozenset[str], suffix: Suffix) -> tuple[str, ...]:
         if (words, suffix) not in self._searches:
             self._searches[words, suffix] = self._tree.search(words, suffix)
         return self._searches[words, suffix]

@@ -65,10 +65,11 @@ class Repository:
         ignored = _run(self.path, "check-ignore", "-z", "--stdin", stdin=listed, check=False).split(b"\0")
         return [path for path in paths if os.fsencode(path) not in ignored]
 
-    def grep(self, commit: str, words: frozenset[str], suffix: str) -> list[str]:
+    def grep(self, commit: str, words: frozenset[str], suffixes: Sequence[str]) -> list[str]:
         patterns = "\n".join(sorted(words)).encode()
         options = ("-lwFz", "--no-color", "--no-recurse-submodules", "-f", "-")
-        found = _run(self.path, "grep", *options, commit, "--", f"*{suffix}", stdin=patterns, check=False)
+        globs = (f"*{suffix}" for suffix in suffixes)
+        found = _run(self.path, "grep", *options, commit, "--", *globs, stdin=patterns, check=False)
         return [os.fsdecode(hit).removeprefix(f"{commit}:") for hit in found.split(b"\0")[:-1]]
 
     def _paths(self, *arguments: str, settings: Settings = ()) -> list[str]:

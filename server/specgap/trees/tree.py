@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from specgap.model import Place, Span
 
+Suffix = str | tuple[str, ...]
+"""How a file's name ends, or several such endings."""
+
 
 class Listing(NamedTuple):
     """The sorted names directly inside a folder."""
@@ -40,7 +43,7 @@ class Tree(ABC):
         data = self.read(path)
         return None if data is None else blob_id(data)
 
-    def search(self, words: frozenset[str], suffix: str) -> tuple[str, ...]:
+    def search(self, words: frozenset[str], suffix: Suffix) -> tuple[str, ...]:
         """The sorted paths that end in `suffix` and hold one of the words, whole.
 
         This reads the whole tree, so ask once for all the open words.

@@ -7,8 +7,9 @@ from specgap.trees.tree import Tree, parent
 
 
 class Go:
-    suffix = ".go"
+    suffixes = (".go",)
     module_noun = "package"
+    parameter_noun = "keyword argument"
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)
@@ -21,6 +22,9 @@ class Go:
 
     def read_id(self, scored: str) -> TestId:
         return testing.read_id(scored)
+
+    def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
+        return None
 
     def open(self, tree: Tree, is_solved: bool = False) -> GoProgram:
         return GoProgram(tree)

@@ -13,7 +13,7 @@ from specgap.languages.go.names import damage_among, find_name
 from specgap.languages.go.packages import Package, Packages, Source
 from specgap.languages.go.terms import Collection, Name, Select
 from specgap.languages.go.uses import Use
-from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Missing, Test
+from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Missing, Neighbour, Test
 from specgap.model import Kind, Span, Symbol
 from specgap.trees.tree import Tree
 
@@ -43,6 +43,12 @@ class GoProgram:
     def damage(self, path: str) -> Span | None:
         source = self._packages.with_uses(path)
         return source.facts.error if source else None
+
+    def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
+        return ()
+
+    def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
+        return ()
 
     def tests(self, path: str) -> Sequence[Test]:
         source = self._packages.with_uses(path)

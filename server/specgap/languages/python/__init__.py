@@ -7,8 +7,9 @@ from specgap.trees.tree import Tree
 
 
 class Python:
-    suffix = ".py"
+    suffixes = (".py",)
     module_noun = "module"
+    parameter_noun = "keyword argument"
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)
@@ -21,6 +22,9 @@ class Python:
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)
+
+    def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
+        return None
 
     def open(self, tree: Tree, is_solved: bool = False) -> PythonProgram:
         return PythonProgram(tree, is_solved)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from specgap.languages.protocol import Answer, CannotTell, Found, Impact, Test
+from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Neighbour, Test
 from specgap.languages.python.facts import Reference
 from specgap.languages.python.impact import Radius
 from specgap.languages.python.layout import FAULTS
@@ -52,6 +52,12 @@ class PythonProgram:
     def impact(self, path: str, reference: Reference) -> Impact:
         file = self._sources.file(path)
         return self._radius.impact(file, reference) if file else Impact(frozenset(), frozenset())
+
+    def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
+        return ()
+
+    def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
+        return ()
 
     def tests(self, path: str) -> Sequence[Test]:
         self._sources.mark_audited(path)
