@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 Kind = Literal[
     "function",
@@ -102,12 +102,27 @@ class Symbol:
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
 
+class Container(Protocol):
+    """A file of which the solver reads only a part, such as one YAML value."""
+
+    @property
+    def text(self) -> str:
+        """The whole file."""
+
+    def offset(self, at: int) -> int:
+        """Where in the file an offset of the part is."""
+
+    def holding(self, part: str) -> str:
+        """The whole file, with this in place of the part."""
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
-    """Text that the solver reads. `file` is None if it is a field of a record rather than a file."""
+    """Text that the solver reads. `file` is None if it is a field of a row, which is not edited in place."""
 
     text: str
     file: Path | None
+    container: Container | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,16 +146,24 @@ class Waiver:
     task: str | None = None
 
 
+class Reach(NamedTuple):
+    """A later task in a chain, and how many of its scored tests a gap still blocks."""
+
+    task: str
+    blocked_tests: int
+
+
 @dataclass(frozen=True, slots=True)
 class Need:
     """Something that the tests use and the base lacks.
 
     `passage` is the text that states it or, for one that is not stated, the text that is most about it.
-    `plain_word` says that the passage has the name, but only as an ordinary word.
+    `plain_word` says that the passage has the name, but only as an ordinary word, and `misnamed` is the
+    word that it has instead. `evidence` is a sentence on a convention, an earlier task or a place.
     """
 
     symbol: Symbol
-    status: Literal["gap", "text", "waived"]
+    status: Literal["gap", "text", "convention", "earlier-task", "waived"]
     rule: str
     severity: Severity
     confidence: Confidence
@@ -151,6 +174,9 @@ class Need:
     passage: Excerpt
     plain_word: bool = False
     waiver: Waiver | None = None
+    misnamed: str | None = None
+    evidence: str | None = None
+    reach: tuple[Reach, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,8 +230,9 @@ class Addendum:
 class Report:
     """One task's audit. `home` is its folder or data file, and `manifest` is where its waivers go.
 
-    `blocked_tests` counts the scored tests that any gap blocks. `is_complete` says that there were tests
-    and that no need of theirs can have been missed.
+    `blocked_tests` counts those of the `scored_tests` that any gap blocks, and `blocked_ids` are their ids if
+    the task lists any. `is_complete` says that there were tests and that no need of theirs can have been
+    missed. `record` is the task's row in a data file, and `after` has the ids of the tasks just before it.
     """
 
     id: str
@@ -223,6 +250,11 @@ class Report:
     used_waivers: frozenset[Waiver] = frozenset()
     stale_waiver_level: Level = "off"
     is_complete: bool = False
+    scored_tests: int = 0
+    blocked_ids: tuple[str, ...] = ()
+    repository: str | None = None
+    record: Place | None = None
+    after: tuple[str, ...] = ()
 
     @property
     def gaps(self) -> tuple[Need, ...]:

@@ -65,14 +65,22 @@ class Auditor:
     def run(self, buffers: Mapping[Path, str] | None = None) -> Report:
         """Never raises: what goes wrong in one task is that task's report."""
         source = self.source
-        brief = None
+        report = None
         try:
             self._brief_files = Files(buffers)
             brief = source.brief(self._brief_files)
+            origin = source.origin(self._brief_files)
+            report = Report(
+                brief.id,
+                source.home,
+                source.manifest,
+                repository=origin.name if origin else None,
+                record=source.record,
+            )
             if self._code is None:
                 self._code_files = Files(buffers)
                 self._code = source.code(self._code_files, self._repos)
-            return self._audit(brief, self._code)
+            return self._audit(report, brief, self._code)
         except SpecgapError as error:
             failure = error
         except OSError as error:
@@ -81,12 +89,11 @@ class Auditor:
             log.exception("the audit of %s failed", source.home)
             failure = SpecgapError(f"a fault in specgap: {type(error).__name__}: {error}", Place(source.home))
         self._code = None
-        return Report(
-            brief.id if brief else source.default_id, source.home, source.manifest, errors=(failure,)
-        )
+        report = report or Report(source.default_id, source.home, source.manifest, record=source.record)
+        return replace(report, errors=(failure,))
 
-    def _audit(self, brief: Brief, code: Code) -> Report:
-        report = Report(brief.id, self.source.home, self.source.manifest, errors=code.problems)
+    def _audit(self, report: Report, brief: Brief, code: Code) -> Report:
+        report = replace(report, errors=code.problems)
         if code.problems and code.solution is None:
             # A test file that did not apply may declare what the others seem to lack.
             return report
@@ -107,6 +114,7 @@ class Auditor:
         stated = {need.symbol for need in verdicts.needs if need.status == "text"}
         unstated = [demand for demand in found if demand.symbol not in stated]
         waivers = brief.settings.waivers
+        blocked = blocked_by(hit for demand in found if demand.symbol in gaps for hit in demand.hits)
         return replace(
             report,
             needs=tuple(
@@ -118,8 +126,12 @@ class Auditor:
             ),
             unchecked=unchecked,
             units=units(found, gaps, scoring),
-            blocked_tests=scoring.count(
-                blocked_by(hit for demand in found if demand.symbol in gaps for hit in demand.hits)
+            blocked_tests=scoring.count(blocked),
+            blocked_ids=scoring.ids(blocked),
+            scored_tests=max(
+                len(brief.scored or ())
+                or scoring.count(test for analysis in analyses for test in analysis.tests),
+                scoring.count(blocked),
             ),
             text=brief.text,
             addendum=verdicts.addendum(),

@@ -16,6 +16,7 @@ class Scoring:
     def __init__(self, ids: Collection[str] | None, analyses: Sequence[Analysis]) -> None:
         self.is_limited = ids is not None
         self._variants: dict[Test, set[str]] = defaultdict(set)
+        self._ids: dict[Test, set[str]] = defaultdict(set)
         matched: set[str] = set()
         for analysis in analyses if ids else ():
             by_key = _index(analysis)
@@ -23,6 +24,7 @@ class Scoring:
                 reading = analysis.language.read_id(scored)
                 for test in next((by_key[key] for key in reading.keys if key in by_key), ()):
                     self._variants[test].add(reading.variant if test.declared else scored)
+                    self._ids[test].add(scored)
                     matched.add(scored)
         self.elsewhere = tuple(scored for scored in ids or () if scored not in matched)
         """The ids that name no test in the touched build units."""
@@ -31,6 +33,9 @@ class Scoring:
         if self.is_limited:
             return sum(len(self._variants.get(test, ())) for test in tests)
         return sum(test.declared for test in tests)
+
+    def ids(self, tests: Iterable[Test]) -> tuple[str, ...]:
+        return tuple(sorted({scored for test in tests for scored in self._ids.get(test, ())}))
 
 
 def unknown_ids(ids: Sequence[str], touched: Collection[str], tree: Tree) -> tuple[str, ...]:

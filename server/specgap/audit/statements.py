@@ -25,10 +25,12 @@ class Page:
         heading = addendum_section(visible)
         ours = [(line.start, line.end) for line in self.lines] + ([heading[:2]] if heading else [])
         self.prose = read_text(visible if disowned and self.lines else blank(visible, sorted(ours)))
-        self._index = Lines(document.text)
+        self._index = Lines((document.container or document).text)
 
     def excerpt(self, stretch: Mention | InterfaceLine) -> Excerpt:
-        span, file = self._index.span(stretch.start, stretch.end), self.document.file
+        file, container = self.document.file, self.document.container
+        ends = (stretch.start, stretch.end)
+        span = self._index.span(*(map(container.offset, ends) if container else ends))
         place = Place(file, span) if file else None
         return Excerpt(file.name if file else "the task text", span, self._index.line(span.line), place)
 

@@ -31,9 +31,12 @@ def fix(report: Report) -> Edit | None:
 
 
 def _edit(addendum: Addendum, text: str) -> Edit | None:
-    return (
-        Edit(addendum.document.file, addendum.document.text, text) if text != addendum.document.text else None
-    )
+    document = addendum.document
+    if text == document.text:
+        return None
+    if container := document.container:
+        return Edit(document.file, container.text, container.holding(text))
+    return Edit(document.file, document.text, text)
 
 
 def _refresh(addendum: Addendum) -> str:

@@ -35,6 +35,13 @@ class Unreadable:
     def default_id(self) -> str:
         return self.home.name
 
+    @property
+    def record(self) -> None:
+        return None
+
+    def origin(self, files: Files) -> NoReturn:
+        raise self.error
+
     def brief(self, files: Files) -> NoReturn:
         raise self.error
 

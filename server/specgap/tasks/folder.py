@@ -7,9 +7,9 @@ from specgap.model import Document, Place, SpecgapError
 from specgap.positions import Lines
 from specgap.tasks.inline import with_inline_tests
 from specgap.tasks.manifest import MANIFEST, ChangeTable, Manifest, TaskTable, read_manifest, read_settings
-from specgap.tasks.repositories import find_commit, find_repository
+from specgap.tasks.repositories import find_commit, find_repository, is_named
 from specgap.tasks.split import split_change
-from specgap.tasks.task import Brief, Code
+from specgap.tasks.task import Brief, Code, Origin
 from specgap.trees.commit import CommitTree
 from specgap.trees.files import Files, absolute
 from specgap.trees.folder import FolderTree
@@ -41,6 +41,13 @@ class FolderTask:
     def default_id(self) -> str:
         return self.home.name
 
+    @property
+    def record(self) -> None:
+        return None
+
+    def origin(self, files: Files) -> Origin | None:
+        return _Reader(self.home, files).origin()
+
     def brief(self, files: Files) -> Brief:
         return _Reader(self.home, files).brief()
 
@@ -57,6 +64,13 @@ class _Reader:
         self._text_name = self._table.text or default_text(folder)
         self._problems: list[SpecgapError] = []
 
+    def origin(self) -> Origin | None:
+        base, change = self._table.base, self._table.change
+        if isinstance(base, str) or not is_named(base.repo, self._folder):
+            return None
+        revisions = (base.rev, change.rev if isinstance(change, ChangeTable) else None)
+        return Origin(base.repo, tuple(filter(None, revisions)))
+
     def brief(self) -> Brief:
         table = self._table
         settings = read_settings(self._folder, self._files)
@@ -69,7 +83,13 @@ class _Reader:
                 )
             addendum = Document(self._files.text(path) or "", path)
         return Brief(
-            table.id or self._folder.name, text, settings, addendum, self._scored(), table.strip_comments
+            table.id or self._folder.name,
+            text,
+            settings,
+            addendum,
+            self._scored(),
+            table.strip_comments,
+            after=tuple(map(self._earlier, table.after)),
         )
 
     def code(self, repos: Path | None) -> Code:
@@ -92,6 +112,12 @@ class _Reader:
                 f"the task has no test files{advice}", self._at("change" if table.change else "tests")
             )
         return code
+
+    def _earlier(self, name: str) -> FolderTask:
+        folder = self._path(name)
+        if not any(self._files.is_file(folder / mark) for mark in (MANIFEST, default_text(folder))):
+            raise SpecgapError(f"`after` names `{name}`, which is not a task", self._manifest.value(name))
+        return FolderTask(folder)
 
     def _scored(self) -> dict[str, Place | None] | None:
         listed = self._table.scored

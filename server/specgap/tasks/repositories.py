@@ -37,10 +37,15 @@ def find_named(name: str, files: Files, repos: Path | None, at: Place) -> Reposi
     )
 
 
+def is_named(name: str, folder: Path) -> bool:
+    """Whether a task in this folder means `owner/name` rather than a path."""
+    return bool(OWNER_AND_NAME.fullmatch(name)) and not _is_repository(folder / name)
+
+
 def find_repository(name: str, folder: Path, files: Files, repos: Path | None, at: Place) -> Repository:
     """The repository at a path from the task's folder, or else by `owner/name`."""
     path = absolute(folder / os.path.expanduser(name))  # noqa: PTH111
-    if OWNER_AND_NAME.fullmatch(name) and not _is_repository(path):
+    if is_named(name, folder):
         files.depend_on(path)
         return find_named(name, files, repos, at)
     try:

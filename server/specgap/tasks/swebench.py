@@ -15,7 +15,7 @@ from specgap.model import Document, Place, Span, SpecgapError
 from specgap.tasks.inline import with_inline_tests
 from specgap.tasks.manifest import MANIFEST, read_settings
 from specgap.tasks.repositories import find_commit, find_named
-from specgap.tasks.task import Brief, Code
+from specgap.tasks.task import Brief, Code, Origin
 from specgap.trees.files import Files
 from specgap.trees.overlay import Change
 from specgap.trees.patch import apply_patch
@@ -60,6 +60,13 @@ class RowTask:
             return str(msgspec.json.decode(self.data, type=dict[str, Any])["instance_id"])
         except (ValueError, KeyError, RecursionError, msgspec.DecodeError):
             return f"{self.home.name}:{self.line or self.number}"
+
+    @property
+    def record(self) -> Place:
+        return self._place
+
+    def origin(self, files: Files) -> Origin:
+        return Origin(self._row.repo, (self._row.base_commit,))
 
     def brief(self, files: Files) -> Brief:
         row = self._row

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from specgap.model import Document, Level, Place, SpecgapError, Waiver
 from specgap.rules import Rule
@@ -28,7 +28,7 @@ class Settings:
 class Brief:
     """`scored` maps each id to where it is written, if a person typed it. None scores every test.
 
-    `more_text` is what else the solver is shown.
+    `more_text` is what else the solver is shown, and `after` has the tasks just before it in a chain.
     """
 
     id: str
@@ -38,6 +38,7 @@ class Brief:
     scored: Mapping[str, Place | None] | None = None
     strip_comments: bool = False
     more_text: tuple[Document, ...] = ()
+    after: tuple["Source", ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +66,16 @@ class Code:
         return Overlay(self.base, {**solution, **self.tests, **{path: solution[path] for path in self.mixed}})
 
 
+class Origin(NamedTuple):
+    """The repository `owner/name` that a task starts from, and its address if the task has one."""
+
+    name: str
+    revisions: tuple[str, ...]
+    url: str | None = None
+
+
 class Source(Protocol):
-    """One stored task. It is small, can be sent to another process, and reads only when asked."""
+    """One stored task. It is small and frozen, can be sent to another process, and reads only when asked."""
 
     @property
     def home(self) -> Path:
@@ -79,6 +88,13 @@ class Source(Protocol):
     @property
     def default_id(self) -> str:
         """What to call it if it cannot be read."""
+
+    @property
+    def record(self) -> Place | None:
+        """Its row, if it is one of several in a data file."""
+
+    def origin(self, files: Files) -> Origin | None:
+        """None if its base is a folder, or a repository at a path."""
 
     def brief(self, files: Files) -> Brief: ...
 
