@@ -89,7 +89,7 @@ class _Reader:
             addendum,
             self._scored(),
             table.strip_comments,
-            after=tuple(map(self._earlier, table.after)),
+            after=tuple(FolderTask(self._path(name)) for name in table.after),
         )
 
     def code(self, repos: Path | None) -> Code:
@@ -112,12 +112,6 @@ class _Reader:
                 f"the task has no test files{advice}", self._at("change" if table.change else "tests")
             )
         return code
-
-    def _earlier(self, name: str) -> FolderTask:
-        folder = self._path(name)
-        if not any(self._files.is_file(folder / mark) for mark in (MANIFEST, default_text(folder))):
-            raise SpecgapError(f"`after` names `{name}`, which is not a task", self._manifest.value(name))
-        return FolderTask(folder)
 
     def _scored(self) -> dict[str, Place | None] | None:
         listed = self._table.scored
