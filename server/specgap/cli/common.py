@@ -2,15 +2,18 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.text import Text
 
 from specgap.model import Confidence, Report
 from specgap.report.terminal import printable
+
+if TYPE_CHECKING:
+    from specgap.tasks.task import Source
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 PROGRESS_FROM = 5
@@ -22,12 +25,20 @@ def audit(
     repos: Path | None,
     min_confidence: Confidence = "likely",
     jobs: int | None = None,
+    keep: "Callable[[Sequence[Source]], list[Source]] | None" = None,
 ) -> list[Report]:
+    """`keep` chooses among the tasks that are found."""
     from specgap.audit.batch import audit_all
     from specgap.tasks.discovery import discover
 
     roots = paths or [Path()]
     sources = discover(roots)
+    if keep:
+        kept = keep(sources)
+        # A task that is left out may use a waiver that it shares, so no folder above it was searched whole.
+        left_out = {folder for source in set(sources) - set(kept) for folder in source.manifest.parents}
+        roots = sorted({source.manifest.parent for source in kept} - left_out) if left_out else roots
+        sources = kept
     if len(sources) < PROGRESS_FROM or not sys.stderr.isatty():
         return audit_all(sources, roots, repos, min_confidence, jobs)
     from rich.progress import MofNCompleteColumn, Progress
