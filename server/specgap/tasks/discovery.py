@@ -131,5 +131,5 @@ def _is_task(folder: Path, files: Files) -> bool:
     except SpecgapError:
         # Its error is reported here, unless it plainly holds only settings for the tasks below.
         text = (folder / MANIFEST).read_bytes() if os.access(folder / MANIFEST, os.R_OK) else b""
-        return b"[task" in text or not (b"[rules" in text or b"[waiver" in text)
+        return b"[task" in text or not any(table in text for table in (b"[rules", b"[waiver", b"[dataset"))
     return bool(manifest and manifest.contents.task)

@@ -1,11 +1,13 @@
 """A task that is a folder, laid out by convention or described by `specgap.toml`."""
 
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 
 from specgap.model import Document, Place, SpecgapError
 from specgap.positions import Lines
 from specgap.tasks.inline import with_inline_tests
+from specgap.tasks.lists import without_lines, without_toml_items
 from specgap.tasks.manifest import MANIFEST, ChangeTable, Manifest, TaskTable, read_manifest, read_settings
 from specgap.tasks.repositories import find_commit, find_repository, is_named
 from specgap.tasks.split import split_change
@@ -53,6 +55,9 @@ class FolderTask:
 
     def code(self, files: Files, repos: Path | None) -> Code:
         return _Reader(self.home, files).code(repos)
+
+    def without_scored(self, files: Files, ids: Set[str]) -> Mapping[Path, str]:
+        return _Reader(self.home, files).without_scored(ids)
 
 
 class _Reader:
@@ -112,6 +117,14 @@ class _Reader:
                 f"the task has no test files{advice}", self._at("change" if table.change else "tests")
             )
         return code
+
+    def without_scored(self, ids: Set[str]) -> Mapping[Path, str]:
+        listed = self._table.scored
+        if listed is None or ids.isdisjoint(self._scored() or ()):
+            return {}
+        if isinstance(listed, str):
+            return {self._path(listed): without_lines(self._text("scored", listed), ids)}
+        return {self._manifest.path: without_toml_items(self._manifest.lines.text, "task", "scored", ids)}
 
     def _scored(self) -> dict[str, Place | None] | None:
         listed = self._table.scored

@@ -14,7 +14,7 @@ import msgspec
 from specgap.model import Level, Place, Span, SpecgapError, Waiver
 from specgap.positions import Lines
 from specgap.rules import RESERVED, RULES
-from specgap.tasks.task import Settings
+from specgap.tasks.task import Dataset, Setting, Settings
 from specgap.trees.files import Files
 
 MANIFEST = "specgap.toml"
@@ -79,9 +79,21 @@ class WaiverTable(Table, frozen=True):
     task: Annotated[Text | None, _about("Only in the task with this id.")] = None
 
 
+class DatasetTable(Table, frozen=True):
+    """What a benchmark's own files leave out, for this folder and those below."""
+
+    text: Annotated[
+        Annotated[tuple[Text, ...], msgspec.Meta(min_length=1)] | None,
+        _about("The fields of a row that the solver sees."),
+    ] = None
+    repo: Annotated[Text | None, _about("For tasks that name no repository: a path, or owner/name.")] = None
+    repos: Annotated[dict[str, Text], _about("The owner/name to use for each name in the data.")] = {}
+
+
 class Contents(Table, frozen=True):
     version: Annotated[int, _about("The version of this format.")] = VERSION
     task: TaskTable | None = None
+    dataset: DatasetTable = DatasetTable()
     waiver: tuple[WaiverTable, ...] = ()
     rules: dict[str, Level] = {}
 
@@ -91,6 +103,7 @@ TABLES: dict[str, type[Table]] = {
     "task": TaskTable,
     "task.base": BaseTable,
     "task.change": ChangeTable,
+    "dataset": DatasetTable,
     "waiver": WaiverTable,
 }
 
@@ -133,12 +146,23 @@ def read_manifest(folder: Path, files: Files) -> Manifest | None:
 
 
 def read_settings(folder: Path, files: Files) -> Settings:
-    """The nearest manifest has the last word on a rule's level, and waivers add up."""
+    """The nearest manifest has the last word on each key, and waivers add up."""
     manifests = [found for above in (folder, *folder.parents) if (found := read_manifest(above, files))]
     return Settings(
         tuple(waiver for manifest in manifests for waiver in manifest.waivers),
         {rule: level for manifest in reversed(manifests) for rule, level in manifest.contents.rules.items()},
+        _dataset(manifests),
     )
+
+
+def _dataset(manifests: list[Manifest]) -> Dataset:
+    text, repo, repos = None, None, dict[str, str]()
+    for manifest in reversed(manifests):
+        table = manifest.contents.dataset
+        text = table.text or text
+        repo = Setting(table.repo, manifest.value(table.repo)) if table.repo else repo
+        repos |= table.repos
+    return Dataset(text, repo, repos)
 
 
 @lru_cache(maxsize=256)

@@ -1,10 +1,10 @@
 """A task in two halves, which change at different rates: what people write about it, and its code."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from specgap.model import Document, Level, Place, SpecgapError, Waiver
 from specgap.rules import Rule
@@ -13,12 +13,33 @@ from specgap.trees.overlay import Change, Overlay
 from specgap.trees.tree import Tree
 
 
+class Setting(NamedTuple):
+    """A value in a manifest. A path in it starts from the manifest's folder."""
+
+    value: str
+    place: Place
+
+    @property
+    def folder(self) -> Path:
+        return self.place.file.parent
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What a benchmark's own files leave out: the `[dataset]` table."""
+
+    text: tuple[str, ...] | None = None
+    repo: Setting | None = None
+    repos: Mapping[str, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Settings:
     """What the manifests in and above a task's folder say."""
 
     waivers: tuple[Waiver, ...] = ()
     levels: Mapping[str, Level] = field(default_factory=dict)
+    dataset: Dataset = field(default_factory=Dataset)
 
     def level(self, rule: Rule) -> Level:
         return self.levels.get(rule.name, rule.severity)
@@ -99,3 +120,11 @@ class Source(Protocol):
     def brief(self, files: Files) -> Brief: ...
 
     def code(self, files: Files, repos: Path | None) -> Code: ...
+
+
+@runtime_checkable
+class FolderSource(Source, Protocol):
+    """A task whose parts are files, which are edited in place."""
+
+    def without_scored(self, files: Files, ids: Set[str]) -> Mapping[Path, str]:
+        """The new texts of the files that list any of these as scored tests. All else in them is kept."""
