@@ -1,9 +1,15 @@
 """What the Go fixtures cannot show: inputs too large to read, id spellings and build constraints."""
 
+import subprocess
+import sys
+
 import pytest
 
 from specgap.languages.go import Go
 from specgap.languages.go.constraints import is_for_other_platform, is_ignored, read_constraint
+from specgap.model import Symbol
+from specgap.trees.files import Files
+from specgap.trees.folder import FolderTree
 from support import audit, gaps, write
 
 LONG = 3000
@@ -93,3 +99,94 @@ def test_a_root_package_with_no_code_goes_by_the_name_in_its_tests(tmp_path):
     files = {"task.md": "", "base/README": "", "tests/calc_test.go": "package calc\n\nvar _ = Add\n"}
     (need,) = audit(write(tmp_path, files))["needs"]
     assert need["interface"].startswith("The package `calc` ")
+
+
+def test_no_grammar_is_loaded_until_a_tree_is_opened():
+    code = "import sys, specgap.languages; print([name for name in sys.modules if 'tree_sitter' in name])"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+DEPOT = {
+    "go.mod": "module example.com/depot\n",
+    "store/store.go": """\
+        package store
+
+        import "io"
+
+        type Flusher interface{ Flush() error }
+
+        type Store interface {
+        \tio.Closer
+        \tGet(key string) interface{}
+        }
+        """,
+    "store/sync.go": "package store\n\ntype Syncer interface {\n\tFlusher\n\tSync()\n}\n",
+    "pool/pool.go": """\
+        package pool
+
+        const Limit int = 8
+
+        type Pool struct{ size int }
+
+        type Option func(*Pool)
+
+        func init() {}
+
+        func WithSize(size int) Option { return nil }
+
+        func (p *Pool) Size() (int, error) { return 0, nil }
+        """,
+    "pool/pool_test.go": "package pool\n\ntype closer interface{ Close() error }\n\nfunc helper() {}\n",
+}
+
+
+def program(folder, files):
+    return Go().open(FolderTree(write(folder, files), Files()))
+
+
+@pytest.mark.parametrize(
+    ("owner", "expected"),
+    [
+        (
+            None,
+            {("Limit", "constant", "int"), ("Pool", "type", None), ("Option", "type", None)}
+            | {("WithSize", "function", "Option")},
+        ),
+        ("Pool", {("size", "field", "int"), ("Size", "method", "(int, error)")}),
+        ("Unwritten", set()),
+    ],
+)
+def test_neighbours(tmp_path, owner, expected):
+    found = program(tmp_path, DEPOT).neighbours(Symbol("New", "name", "pool", "pool", owner))
+    assert {(each.name, each.kind, each.yields) for each in found} == expected
+
+
+@pytest.mark.parametrize(
+    ("method", "added", "cues"),
+    [
+        ("Flush", "func (Pool) Flush() error", {"Flusher"}),
+        ("Flush", "func (Pool) Flush() error\nfunc (Pool) Sync()", {"Flusher", "Syncer"}),
+        ("Close", "func (Pool) Close() error", {"Closer"}),
+        ("Close", "func (Pool) Close() error\nfunc (Pool) Get(string) any", {"Closer", "Store"}),
+        ("Error", "func (Pool) Error() string", {"error"}),
+        ("MarshalJSON", "func (Pool) MarshalJSON() ([]byte, error)", {"Marshaler"}),
+        ("Drain", "type Drainer interface{ Drain() }\nfunc (Pool) Drain()", set()),
+    ],
+)
+def test_grounds_are_the_interfaces_that_the_solution_implements(tmp_path, method, added, cues):
+    test = {"pool/new_test.go": f"package pool\n\nvar _ = Pool.{method}\n"}
+    solved = program(tmp_path / "after", DEPOT | test | {"pool/new.go": f"package pool\n\n{added}\n"})
+    found = solved.resolve("pool/new_test.go", solved.references("pool/new_test.go")[-1])
+    assert {each.cue for each in program(tmp_path / "before", DEPOT).grounds(found.symbol, found)} == cues
+
+
+def test_without_a_solution_any_interface_with_the_method_is_a_ground(tmp_path):
+    grounds = program(tmp_path, DEPOT).grounds(Symbol("Get", "method", "pool", "pool", "Pool"), None)
+    assert [each.reason for each in grounds] == [
+        "`Get` is a method of the interface `store.Store`",
+        "`Get` is a method of the interface `flag.Getter`",
+    ]
+
+
+def test_a_method_that_an_interface_gains_has_no_ground(tmp_path):
+    assert not program(tmp_path, DEPOT).grounds(Symbol("Flush", "method", "store", "store", "Store"), None)

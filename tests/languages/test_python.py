@@ -8,8 +8,11 @@ from specgap.languages.python import Python
 from specgap.languages.python.facts import Outline, Uses
 from specgap.languages.python.outline import extract_outline
 from specgap.languages.python.uses import extract_uses
-from specgap.model import Span
+from specgap.model import Span, Symbol
 from specgap.tasks.folder import FolderTask
+from specgap.trees.files import Files
+from specgap.trees.folder import FolderTree
+from support import write
 
 POOL = "class Pool:\n    def again(self):\n        return self\n"
 NEEDY = "import pool\ndef test_it():\n    pool.drain()\n"
@@ -86,3 +89,97 @@ def test_facts_survive_serialisation(extract, kind):
 def test_reading_ids(scored, word, variant):
     reading = Python().read_id(scored)
     assert (reading.word, reading.variant) == (word, variant)
+
+
+SHOP = {
+    "shop/__init__.py": "import os\nfrom json import dumps\nfrom .cart import Cart\nfrom .tax import *\n",
+    "shop/tax.py": "from os import sep\nRATE: float = 0.2\ndef levy(net: int, *, rate=1, **more) -> int: ...\n",
+    "shop/cart.py": """\
+        from dataclasses import dataclass
+
+        class Cart:
+            def __init__(self, owner: str, **options):
+                self._limit: int = options.pop("limit")
+            def get_total(self, net: bool = True) -> float: ...
+            @property
+            def size(self) -> int: ...
+
+        @dataclass
+        class Line:
+            count: int
+        """,
+    "shop/ports.py": """\
+        from abc import ABC, abstractmethod
+        from typing import Protocol
+
+        class Store(ABC):
+            @abstractmethod
+            def save(self): ...
+        class Cache(Store): ...
+        class Saver(Protocol):
+            def save(self): ...
+        class Writer:
+            def save(self):
+                "Writes it all."
+                raise NotImplementedError
+        class Plain:
+            def save(self): ...
+        """,
+}
+
+
+def program(folder, files):
+    return Python().open(FolderTree(write(folder, files), Files()))
+
+
+@pytest.mark.parametrize(
+    ("kind", "module", "owner", "scope", "expected"),
+    [
+        ("name", "shop", None, None, ["Cart type", "RATE constant float", "levy function int"]),
+        ("name", "shop/cart", None, None, ["Cart type", "Line type"]),
+        ("name", "shop/new", None, None, []),
+        ("method", "shop", "Cart", None, ["_limit field int", "get_total method float", "size field int"]),
+        ("method", "shop", "New", None, []),
+        ("parameter", "shop/tax", "levy", None, ["net parameter int", "rate parameter"]),
+        ("parameter", "shop/cart", "Cart", None, ["limit parameter", "owner parameter str"]),
+        ("parameter", "shop/cart", "Line", None, ["count parameter int"]),
+        ("parameter", "shop/cart", "get_total", "Cart", ["net parameter bool"]),
+    ],
+)
+def test_neighbours(tmp_path, kind, module, owner, scope, expected):
+    found = program(tmp_path, SHOP).neighbours(Symbol("new", kind, module, module, owner, scope))
+    assert sorted(f"{each.name} {each.kind} {each.yields or ''}".strip() for each in found) == expected
+
+
+@pytest.mark.parametrize(
+    ("bases", "member", "cues"),
+    [
+        ("Cache", "save", {"Cache", "Store"}),
+        ("Saver", "save", {"Saver"}),
+        ("Writer", "save", {"Writer"}),
+        ("Plain", "save", set()),
+        ("MutableSet", "discard", {"MutableSet"}),
+        ("MutableSet", "clear", set()),
+        ("Store", "load", set()),
+    ],
+)
+def test_grounds_are_the_abstract_classes_that_the_solution_derives_from(tmp_path, bases, member, cues):
+    changed = {
+        "shop/ports.py": SHOP["shop/ports.py"].replace(
+            "(ABC):", "(ABC):\n            @abstractmethod\n            def load(self): ..."
+        ),
+        "shop/disk.py": "from collections.abc import MutableSet\nfrom .ports import *\n"
+        f"class Disk({bases}):\n    def {member}(self): ...\n",
+        "test_disk.py": f"from shop.disk import Disk\nDisk().{member}()\n",
+    }
+    solved = program(tmp_path / "after", SHOP | changed)
+    found = solved.resolve("test_disk.py", solved.references("test_disk.py")[-1])
+    assert {each.cue for each in program(tmp_path / "before", SHOP).grounds(found.symbol, found)} == cues
+
+
+@pytest.mark.parametrize(
+    ("member", "cues"), [("save", {"Store", "Saver", "Writer"}), ("add", {"MutableSet"})]
+)
+def test_without_a_solution_any_class_that_asks_for_the_member_is_a_ground(tmp_path, member, cues):
+    symbol = Symbol(member, "method", "shop/cart", "shop.cart", "Cart")
+    assert {each.cue for each in program(tmp_path, SHOP).grounds(symbol, None)} == cues

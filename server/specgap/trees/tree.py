@@ -82,6 +82,14 @@ def parent(path: str) -> str:
     return path.rpartition("/")[0]
 
 
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder, then each one above it, ending with the root."""
+    while folder:
+        yield folder
+        folder = parent(folder)
+    yield ""
+
+
 def blob_id(data: bytes) -> str:
     """The id that git gives these bytes, so that a file has one id in every kind of tree."""
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

@@ -1,8 +1,9 @@
 """Go: package-level names, members and import paths, resolved without the toolchain."""
 
-from specgap.languages.go import paths, testing
-from specgap.languages.go.program import GoProgram
-from specgap.languages.protocol import TestId
+from typing import Any
+
+from specgap.languages.go import ids, paths
+from specgap.languages.protocol import Program, TestId
 from specgap.trees.tree import Tree, parent
 
 
@@ -21,10 +22,12 @@ class Go:
         return parent(path) or "."
 
     def read_id(self, scored: str) -> TestId:
-        return testing.read_id(scored)
+        return ids.read_id(scored)
 
     def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
         return None
 
-    def open(self, tree: Tree, is_solved: bool = False) -> GoProgram:
+    def open(self, tree: Tree, is_solved: bool = False) -> Program[Any]:
+        from specgap.languages.go.program import GoProgram
+
         return GoProgram(tree)

@@ -110,7 +110,10 @@ class _Reader(Lowering):
             value = self.add(ValueOf(self.add(self.function(node)[0])))
         signature = signatures.header(self.parsed, node, before=node.child_by_field_name("body"))
         kind: Kind = "method" if receiver else "function"
-        self.declarations.append(Declaration(name, kind, value, receiver, signature, None, type_parameters))
+        yields = signatures.result(self.parsed, node)
+        self.declarations.append(
+            Declaration(name, kind, value, receiver, signature, None, type_parameters, yields=yields)
+        )
 
     def read_types(self, node: Node) -> None:
         for spec in specs(node):
@@ -141,4 +144,6 @@ class _Reader(Lowering):
                     written = written or signatures.evident_type(self.parsed, value)
                 signature = written and f"{node.children[0].type} {name} {written}"
                 literal = signatures.literal(self.parsed, value) if value and kind == "constant" else None
-                self.declarations.append(Declaration(name, kind, term, None, signature, literal))
+                self.declarations.append(
+                    Declaration(name, kind, term, None, signature, literal, yields=written)
+                )

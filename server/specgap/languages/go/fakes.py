@@ -8,11 +8,10 @@ import re
 from collections import defaultdict
 
 from specgap.languages.go.inference import Inference
-from specgap.languages.go.meanings import Foreign, Meaning, Named, Shape
+from specgap.languages.go.meanings import Foreign, Meaning, Named
 from specgap.languages.go.members import MemberSearch
 from specgap.languages.go.packages import Package, Source
 from specgap.languages.go.stdlib import INTERFACES
-from specgap.languages.go.terms import Record
 from specgap.languages.protocol import Answer, CannotTell, Found
 
 # A type that a test file declares: the file's path and the type's name.
@@ -71,7 +70,5 @@ class Fakes:
         return self._roles[source]
 
     def _may_be_interface(self, role: Meaning) -> bool:
-        match self._inference.underlying(role)[0]:
-            case Shape(term=Record(is_interface=True)) | Foreign(str()):
-                return True
-        return False
+        shape = self._inference.underlying(role)[0]
+        return self._inference.is_interface(role) or (isinstance(shape, Foreign) and shape.name is not None)

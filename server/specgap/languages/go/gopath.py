@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from specgap.languages.go.declarations import DECLARATIONS
-from specgap.languages.go.paths import ancestors, below, is_source, is_test, likely_names
+from specgap.languages.go.paths import below, is_source, is_test, likely_names
 from specgap.languages.go.stdlib import STANDARD_ROOTS
-from specgap.trees.tree import Tree, decode, join, parent
+from specgap.trees.tree import Tree, ancestors, decode, join, parent
 
 FILES_SAMPLED = 400
 ENOUGH_VOTES = 8

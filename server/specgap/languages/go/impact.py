@@ -1,10 +1,10 @@
 """Which tests use a name, and which stop compiling without it."""
 
+from specgap.languages.go.ids import make_test
 from specgap.languages.go.inference import Inference
 from specgap.languages.go.packages import Package, Source
 from specgap.languages.go.paths import is_source
 from specgap.languages.go.terms import Name
-from specgap.languages.go.testing import make_test
 from specgap.languages.go.uses import Use
 from specgap.languages.protocol import Impact, Test
 from specgap.trees.tree import parent

@@ -92,6 +92,10 @@ class Inference:
                     pending.append(self.type(source, own.term, bind(own.type_parameters, each.arguments)))
         return found or [None]
 
+    def is_interface(self, held: Meaning) -> bool:
+        shape = self.underlying(held)[0]
+        return isinstance(shape, Shape) and isinstance(shape.term, t.Record) and shape.term.is_interface
+
     def members(self, record: t.Record) -> dict[str, t.Declaration]:
         if id(record) not in self._members:
             self._members[id(record)] = {member.name: member for member in record.members}

@@ -254,7 +254,10 @@ class Lowering:
             field_type = self.term(type_node)
             value = self.add(ValueOf(field_type))
             written = signatures.outline(self.parsed, type_node)
-            members += [Declaration(name, "field", value, owner, f"{name} {written}") for name in names]
+            members += [
+                Declaration(name, "field", value, owner, f"{name} {written}", yields=written)
+                for name in names
+            ]
             if not names:
                 name = written.partition("[")[0].rpartition(".")[2]
                 written = signatures.header(self.parsed, field)
@@ -270,7 +273,8 @@ class Lowering:
                 name = field_text(self.parsed, element, "name")
                 value = self.add(ValueOf(self.add(self.function(element)[0])))
                 signature = signatures.header(self.parsed, element)
-                members.append(Declaration(name, "method", value, self.owner, signature))
+                yields = signatures.result(self.parsed, element)
+                members.append(Declaration(name, "method", value, self.owner, signature, yields=yields))
             else:
                 embedded.append(self.term(element))
         return self.add(Record(self.owner, tuple(members), tuple(embedded), is_interface=True))

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from specgap.languages.go.gopath import infer_root
-from specgap.languages.go.paths import ancestors, below
+from specgap.languages.go.paths import below
 from specgap.languages.go.stdlib import STANDARD_ROOTS
-from specgap.trees.tree import Tree, decode, join
+from specgap.trees.tree import Tree, ancestors, decode, join
 
 
 class Module(NamedTuple):

@@ -134,6 +134,13 @@ class Layer:
     def find(self, name: str, receiver: str | None = None) -> list[Declared]:
         return self._declared.get((receiver, name), [])
 
+    def owned_by(self, owner: str | None) -> list[Declaration]:
+        """A type's own methods and fields or, for None, the package-level names."""
+        declared = [each[0].declaration for (holder, _), each in self._declared.items() if holder == owner]
+        listed = (own for each in self.members.values() for _, own in each if own.owner == owner)
+        by_name = {own.name: own for own in (*declared, *listed)}
+        return [own for name, own in by_name.items() if name != "_" and (owner or name != "init")]
+
     def damaged_by(self, name: str) -> str | None:
         """A file in which a declaration with a syntax error mentions the name."""
         return next((source.path for source in self._damaged if name in source.facts.damaged_words), None)

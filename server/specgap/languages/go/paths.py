@@ -1,9 +1,6 @@
 """What Go reads from file names and import paths alone."""
 
 import re
-from collections.abc import Iterator
-
-from specgap.trees.tree import parent
 
 
 def is_source(path: str) -> bool:
@@ -14,14 +11,6 @@ def is_source(path: str) -> bool:
 
 def is_test(path: str) -> bool:
     return path.endswith("_test.go")
-
-
-def ancestors(path: str) -> Iterator[str]:
-    """The path, then each folder above it, down to ""."""
-    while path:
-        yield path
-        path = parent(path)
-    yield ""
 
 
 def below(ancestor: str, path: str) -> str:

@@ -7,10 +7,11 @@ from specgap.languages.go import stdlib
 from specgap.languages.go.fakes import Fakes
 from specgap.languages.go.impact import Radius
 from specgap.languages.go.inference import Inference
-from specgap.languages.go.meanings import Foreign, Shape, TypeName, Unwritten
+from specgap.languages.go.interfaces import Interfaces
+from specgap.languages.go.meanings import Foreign, Meaning, Shape, TypeName, Unwritten
 from specgap.languages.go.members import MemberSearch
 from specgap.languages.go.names import damage_among, find_name
-from specgap.languages.go.packages import Package, Packages, Source
+from specgap.languages.go.packages import Declared, Package, Packages, Source
 from specgap.languages.go.terms import Collection, Name, Select
 from specgap.languages.go.uses import Use
 from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Missing, Neighbour, Test
@@ -34,6 +35,7 @@ class GoProgram:
         self._packages = Packages(tree)
         self._inference = Inference()
         self._fakes = Fakes(self._inference)
+        self._interfaces = Interfaces(self._packages, self._inference)
         self._radii: dict[tuple[Package, bool, bool], Radius] = {}
 
     def references(self, path: str) -> Sequence[Use]:
@@ -45,10 +47,28 @@ class GoProgram:
         return source.facts.error if source else None
 
     def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
-        return ()
+        declared = self._package_of(symbol).code.owned_by(symbol.owner)
+        return [Neighbour(own.name, own.kind, own.yields) for own in declared]
 
     def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
-        return ()
+        """The base's interfaces that ask for a method. If there is a solution, it must implement them."""
+        if symbol.kind != "method" or symbol.owner is None:
+            return ()
+        packages = found.packages if isinstance(found, Sighting) else self._packages
+        declared = packages.at(_folder_of(symbol)).code.find(symbol.owner)
+        owner = self._type_of(declared)
+        if self._inference.is_interface(owner):
+            return ()
+
+        def has(method: str) -> bool:
+            search = MemberSearch(self._inference, declared[0].source, method)
+            return not isinstance(search.selected(owner).answer, Missing)
+
+        return [
+            Ground(interface.name, f"`{symbol.name}` is a method of the interface `{interface.label}`")
+            for interface in self._interfaces.asking_for(symbol.name)
+            if not (isinstance(found, Sighting) and declared) or all(map(has, interface.methods))
+        ]
 
     def tests(self, path: str) -> Sequence[Test]:
         source = self._packages.with_uses(path)
@@ -94,7 +114,11 @@ class GoProgram:
         return symbol if self._lacks_member(symbol) else None
 
     def _package_of(self, symbol: Symbol) -> Package:
-        return self._packages.at("" if symbol.module == "." else symbol.module)
+        return self._packages.at(_folder_of(symbol))
+
+    def _type_of(self, declared: list[Declared]) -> Meaning:
+        held = self._inference.look_up(declared[0].source, declared).meaning if declared else None
+        return held.type if isinstance(held, TypeName) else None
 
     def _possible_origins(self, member: Symbol) -> Iterator[Package]:
         """Where a type that its package lacks may be moving from: each namesake that has the member."""
@@ -102,10 +126,8 @@ class GoProgram:
             return
         for package in self._packages.declaring(member.owner):
             declared = package.code.find(member.owner)
-            viewer = declared[0].source
-            held = self._inference.look_up(viewer, declared).meaning
-            search = MemberSearch(self._inference, viewer, member.name)
-            if isinstance(held, TypeName) and isinstance(search.selected(held.type).answer, Found):
+            search = MemberSearch(self._inference, declared[0].source, member.name)
+            if isinstance(search.selected(self._type_of(declared)).answer, Found):
                 yield package
 
     def _lacks_member(self, symbol: Symbol) -> bool:
@@ -193,6 +215,10 @@ class GoProgram:
         if not candidates:
             return Missing(package.symbol(name, "method" if use.role == "call" else "field"))
         return Found(candidates[0].symbol()) if len(candidates) == 1 and not is_new else CannotTell()
+
+
+def _folder_of(symbol: Symbol) -> str:
+    return "" if symbol.module == "." else symbol.module
 
 
 def _unclaimed(source: Source) -> list[str]:

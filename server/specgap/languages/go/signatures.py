@@ -29,6 +29,11 @@ def header(parsed: Parsed, node: Node, before: Node | None = None) -> str:
     return text.replace(",\n", ", ").replace("|\n", "| ").replace("\n", "; ")
 
 
+def result(parsed: Parsed, function: Node) -> str | None:
+    node = function.child_by_field_name("result")
+    return header(parsed, node) if node else None
+
+
 def outline(parsed: Parsed, type_node: Node) -> str:
     """A type without the members that a struct or an interface lists."""
     if type_node.type == "struct_type" and parts(parts(type_node)[0]):

@@ -30,6 +30,7 @@ class Declaration(Fact, frozen=True):
     value: str | None = None
     type_parameters: tuple[str, ...] = ()
     is_alias: bool = False
+    yields: str | None = None
 
 
 class Unknown(Fact, frozen=True):

@@ -1,4 +1,4 @@
-"""Which functions `go test` runs, and how benchmarks spell their ids."""
+"""Which functions `go test` runs."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,15 +7,10 @@ from tree_sitter import Node
 
 from specgap.languages.go.lowering import field_text
 from specgap.languages.go.parsing import parts
-from specgap.languages.protocol import Test, TestId
 from specgap.languages.syntax import Parsed
-from specgap.trees.tree import parent
 
 _PREFIX = re.compile("Test|Fuzz|Example")
 _OUTPUT = re.compile(r"(?://|/\*)\s*(?:unordered )?output:", re.IGNORECASE)
-_ID = re.compile(r"(?:^|::|[./: ])((?:Test|Fuzz|Example|Benchmark)(?![a-z])\w*)(?:/(.*))?$", re.DOTALL)
-# Stands for the import path of a repository that has no go.mod to give it.
-_ANY_ROOT = "*"
 
 
 def is_test_function(parsed: Parsed, node: Node) -> bool:
@@ -35,26 +30,6 @@ def damaged_tests(pieces: Iterable[str]) -> Iterator[str]:
         for name in re.findall(r"^func (\w+)\(\w* ?\*testing\.[TF]\b", piece, re.MULTILINE):
             if _has_test_name(name):
                 yield name
-
-
-def make_test(path: str, name: str, import_path: str | None) -> Test:
-    folder = parent(path)
-    packages = (import_path or f"{_ANY_ROOT}/{folder}", folder or ".")
-    return Test(path, name, (name, *packages, *(f"{package}.{name}" for package in packages)))
-
-
-def read_id(scored: str) -> TestId:
-    scored = scored.strip()
-    test = _ID.search(scored)
-    if test and not test.start():
-        return TestId((test[1],), test[2] or "", test[1])
-    package = (scored[: test.start()] if test else scored).removeprefix("./").rstrip("/") or "."
-    segments = package.split("/")
-    tails = ("/".join(segments[start:]) for start in range(1, len(segments) + 1))
-    packages = (package, *(f"{_ANY_ROOT}/{tail}" for tail in tails if "." in segments[0]))
-    if test is None:
-        return TestId(packages)
-    return TestId(tuple(f"{package}.{test[1]}" for package in packages), test[2] or "", test[1])
 
 
 def _has_test_name(name: str) -> bool:

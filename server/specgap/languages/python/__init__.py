@@ -1,8 +1,9 @@
 """Python: modules, members and keyword arguments, and the tests of pytest and unittest."""
 
-from specgap.languages.protocol import TestId
+from typing import Any
+
+from specgap.languages.protocol import Program, TestId
 from specgap.languages.python import ids, paths
-from specgap.languages.python.program import PythonProgram
 from specgap.trees.tree import Tree
 
 
@@ -26,5 +27,7 @@ class Python:
     def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
         return None
 
-    def open(self, tree: Tree, is_solved: bool = False) -> PythonProgram:
+    def open(self, tree: Tree, is_solved: bool = False) -> Program[Any]:
+        from specgap.languages.python.program import PythonProgram
+
         return PythonProgram(tree, is_solved)

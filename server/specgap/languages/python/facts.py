@@ -173,6 +173,7 @@ class Function(Scope, frozen=True, kw_only=True):
     returns: Expr | None
     summary: str
     calls_super: bool
+    is_unimplemented: bool
     results: list[Expr] = field(default_factory=list)
     yields: list[Expr] = field(default_factory=list)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from specgap.languages.python import paths
 from specgap.languages.python.classes import Classes
 from specgap.languages.python.facts import (
     MODULE,
@@ -19,7 +18,7 @@ from specgap.languages.python.modules import Modules
 from specgap.languages.python.names import Names
 from specgap.languages.python.sources import Sources
 from specgap.languages.python.values import Declaration, File, Module, Site
-from specgap.trees.tree import join
+from specgap.trees.tree import ancestors, join, parent
 
 
 def fixture_mark(site: Site) -> Expr | None:
@@ -54,10 +53,8 @@ class Fixtures:
     def shared(self, file: File) -> list[Site]:
         """The conftest.py files above a file, and the plugins that any of them loads."""
         if file not in self._shared:
-            folders = [
-                f for f in paths.ancestors(file.path) if "conftest.py" in self._sources.tree.listing(f).files
-            ]
-            files = [file, *filter(None, (self._sources.file(join(f, "conftest.py")) for f in folders))]
+            conftests = (join(folder, "conftest.py") for folder in ancestors(parent(file.path)))
+            files = [file, *filter(None, map(self._sources.file, conftests))]
             plugins = [plugin for holder in files for plugin in self.plugins(holder)]
             self._shared[file] = [Site(other) for other in (*files, *plugins) if other != file]
         return self._shared[file]

@@ -82,6 +82,14 @@ def _without_metadata(source: Source, node: Node) -> str:
     return text.decode(errors="replace")
 
 
+def is_unimplemented(source: Source, function: Node) -> bool:
+    """Whether all that it does, after its docstring, is to raise `NotImplementedError`."""
+    if source.source.find(b"raise NotImplementedError", function.start_byte, function.end_byte) < 0:
+        return False
+    statements = children(function.children[-1])
+    return len(statements) in (1, 2) and statements[-1].type == "raise_statement"
+
+
 def summary(source: Source, function: Node) -> str:
     """The docstring's first line, which unittest prints in place of a test's name."""
     body = function.child_by_field_name("body")

@@ -13,7 +13,7 @@ from specgap.languages.python.reach import Reach
 from specgap.languages.python.resolver import Resolver
 from specgap.languages.python.sources import AS_PACKAGE, AS_WORD
 from specgap.languages.python.values import File, Site
-from specgap.trees.tree import join, parent
+from specgap.trees.tree import ancestors, join, parent
 
 
 @dataclass
@@ -112,7 +112,7 @@ class Radius:
 
     def _suite_of(self, path: str) -> str:
         """Where to look for a helper's importers: its top-level folder, or wider for a root conftest.py."""
-        folders = paths.ancestors(path)
+        folders = list(ancestors(parent(path)))
         top = folders[-2] if len(folders) > 1 else ""
         return "" if self._sources.tree.has("conftest.py") else top
 

@@ -8,7 +8,7 @@ from specgap.languages.python import paths, standard
 from specgap.languages.python.facts import Imported
 from specgap.languages.python.sources import AS_IMPORT, AS_READ, AS_WORD, Sources
 from specgap.languages.python.values import Absent, File, Module, Standard, Unknown, Value
-from specgap.trees.tree import join, parent
+from specgap.trees.tree import ancestors, join, parent
 
 SOURCE_FOLDERS = ("src", "lib", "python")
 PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
@@ -34,7 +34,7 @@ class Modules:
         test_side = self._sources.is_test_side(file.path)
         current: Value
         if imported.level:
-            folders = paths.ancestors(file.path)
+            folders = list(ancestors(parent(file.path)))
             if imported.level > len(folders):
                 return Unknown()
             current = self.package(folders[imported.level - 1])
@@ -70,7 +70,7 @@ class Modules:
 
     def home(self, path: str) -> str:
         """The dotted name by which a module is imported."""
-        for folder in paths.ancestors(path):
+        for folder in ancestors(parent(path)):
             named = folder.rpartition("/")[2] in SOURCE_FOLDERS or folder in self._declared_roots
             if (named or self._is_project(folder)) and not self._sources.is_package(folder):
                 return path[len(folder) :].strip("/").replace("/", ".")
@@ -154,7 +154,7 @@ class Modules:
 
     def _roots(self, file: File) -> Iterator[str]:
         """pytest puts the folder above the outermost package on the path, for a test and a conftest.py."""
-        folders = [folder for folder in paths.ancestors(file.path) if not self._sources.is_package(folder)]
+        folders = [folder for folder in ancestors(parent(file.path)) if not self._sources.is_package(folder)]
         yield from folders[:1]
         yield from self._declared_roots
         for folder in [*folders, ""]:

@@ -375,7 +375,8 @@ class _Outliner:
         for parameter in (parameter for parameter in listed if parameter.name):
             annotation, default = (source.annotation(part, scope) for part in parameter[1:])
             value = Argument(node.start_byte, parameter.name, annotation, default)
-            names[parameter.name] = [Binding(OPAQUE if "*" in parameter.written else value, 0, END)]
+            written = headers.one_line(source, parameter.annotation) if parameter.annotation else None
+            names[parameter.name] = [Binding(OPAQUE if "*" in parameter.written else value, 0, END, written)]
         has_rest = listed and listed[-1].written.startswith("**")
         return Function(
             name=name,
@@ -391,4 +392,5 @@ class _Outliner:
             summary=headers.summary(source, node) if name.startswith("test") else "",
             calls_super=source.source.find(f").{name}".encode(), node.start_byte, node.end_byte) >= 0
             and source.source.find(b"super(", node.start_byte, node.end_byte) >= 0,
+            is_unimplemented=headers.is_unimplemented(source, node),
         )

@@ -31,9 +31,3 @@ def is_project_folder(name: str) -> bool:
 
 def module_of(path: str) -> str:
     return re.sub(r"(?:(?:^|/)__init__)?\.pyi?$", "", path) or "."
-
-
-def ancestors(path: str) -> list[str]:
-    """The folders around a path, nearest first, ending with the root."""
-    parts = path.split("/")[:-1]
-    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]

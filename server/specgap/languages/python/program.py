@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Neighbour, Test
 from specgap.languages.python.facts import Reference
+from specgap.languages.python.grounds import grounds
 from specgap.languages.python.impact import Radius
 from specgap.languages.python.layout import FAULTS
+from specgap.languages.python.neighbours import neighbours
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.sources import AS_CODE, AS_DECLARATION, Sources
 from specgap.languages.python.untyped import Untyped
@@ -54,10 +56,10 @@ class PythonProgram:
         return self._radius.impact(file, reference) if file else Impact(frozenset(), frozenset())
 
     def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
-        return ()
+        return neighbours(self._resolver, symbol)
 
     def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
-        return ()
+        return grounds(self._resolver, symbol, found if isinstance(found, Sighting) else None)
 
     def tests(self, path: str) -> Sequence[Test]:
         self._sources.mark_audited(path)

@@ -11,7 +11,7 @@ from specgap.languages.python.uses import extract_uses
 from specgap.languages.python.values import File
 from specgap.languages.syntax import FactCache
 from specgap.model import SpecgapError
-from specgap.trees.tree import Tree, join
+from specgap.trees.tree import Tree, ancestors, join, parent
 
 OUTLINES = FactCache(extract_outline)
 USES = FactCache(extract_uses)
@@ -75,7 +75,7 @@ class Sources:
     def is_test_side(self, path: str) -> bool:
         if path not in self._test_side:
             self._test_side[path] = paths.is_test(path) or any(
-                map(self._is_test_folder, paths.ancestors(path))
+                map(self._is_test_folder, ancestors(parent(path)))
             )
         return path in self._audited or self._test_side[path]
 

@@ -4,7 +4,7 @@ import importlib
 import re
 import sys
 import threading
-from collections import namedtuple
+from collections import abc, namedtuple
 from functools import cache
 
 # The audited project may run on an older or a newer Python than this one.
@@ -55,6 +55,10 @@ def class_named(dotted: str) -> type | None:
     found = getattr(importlib.import_module(module), name, None)
     found = getattr(found, "__origin__", found)
     return found if isinstance(found, type) else None
+
+
+def abstract_classes() -> tuple[str, ...]:
+    return tuple(f"collections.abc.{name}" for name in abc.__all__)
 
 
 def is_sealed(dotted: str) -> bool:

@@ -53,6 +53,22 @@ class Symbols:
         symbol = self.of_parameter(name, owner) if kind == "parameter" else self._owned(name, kind, owner)
         return replace(symbol, signature=None)
 
+    def owner_of(self, symbol: Symbol) -> Site | None:
+        """The class or callable that a member or a parameter belongs to, if this tree has it."""
+        module, outer = self._inference.modules.at(symbol.module), symbol.scope or symbol.owner
+        if module is None or module.file is None or outer is None:
+            return None
+        values = self._inference.attribute(module.file, module, outer)
+        named = (value.site for value in values if isinstance(value, Object | Routine))
+        nested = (
+            Site(module.file, at) for at, own in module.file.outline.scopes.items() if own.name == outer
+        )
+        site = next(named, None) or next(nested, None)
+        if site is None or not (symbol.scope and symbol.owner and site.is_class):
+            return site
+        methods = (cls.child(symbol.owner) for cls in self._inference.classes.lineage(site).classes)
+        return next(filter(None, methods), None)
+
     def _owned(self, name: str, kind: Kind, owner: Site) -> Symbol:
         module = paths.module_of(owner.file.path)
         return Symbol(name, kind, module, self._inference.modules.home(module), owner.facts.name)
