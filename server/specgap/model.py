@@ -72,7 +72,8 @@ class Symbol:
     constructor). `scope` is the class around an owner that is itself a method.
 
     `signature` is one line, with no body and no default values; a module's is that of a default export
-    which the tests import. `value` is the source text of a constant's literal.
+    which the tests import. `value` is the source text of a constant's literal. A module `holds` the
+    stated names that the tests look for in it, if it is a need only for their sake.
     """
 
     name: str
@@ -83,6 +84,7 @@ class Symbol:
     scope: str | None = None
     signature: str | None = None
     value: str | None = None
+    holds: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -146,6 +148,21 @@ class Waiver:
     task: str | None = None
 
 
+class Misnaming(NamedTuple):
+    """A word that the text has instead of a needed name, and everywhere that it stands."""
+
+    word: str
+    places: tuple[Excerpt, ...]
+
+
+class Inherited(NamedTuple):
+    """A gap of an earlier task, and how many of this task's scored tests it blocks."""
+
+    task: str
+    symbol: Symbol
+    blocked_tests: int
+
+
 class Reach(NamedTuple):
     """A later task in a chain, and how many of its scored tests a gap still blocks."""
 
@@ -158,8 +175,8 @@ class Need:
     """Something that the tests use and the base lacks.
 
     `passage` is the text that states it or, for one that is not stated, the text that is most about it.
-    `plain_word` says that the passage has the name, but only as an ordinary word, and `misnamed` is the
-    word that it has instead. `evidence` is a sentence on a convention, an earlier task or a place.
+    `plain_word` says that the passage has the name, but only as an ordinary word. `evidence` is a
+    sentence on the convention or the earlier task that settles it.
     """
 
     symbol: Symbol
@@ -174,7 +191,7 @@ class Need:
     passage: Excerpt
     plain_word: bool = False
     waiver: Waiver | None = None
-    misnamed: str | None = None
+    misnamed: Misnaming | None = None
     evidence: str | None = None
     reach: tuple[Reach, ...] = ()
 
@@ -233,6 +250,7 @@ class Report:
     `blocked_tests` counts those of the `scored_tests` that any gap blocks, and `blocked_ids` are their ids if
     the task lists any. `is_complete` says that there were tests and that no need of theirs can have been
     missed. `record` is the task's row in a data file, and `after` has the ids of the tasks just before it.
+    `earlier` has the keys of all the tasks before it.
     """
 
     id: str
@@ -255,6 +273,12 @@ class Report:
     repository: str | None = None
     record: Place | None = None
     after: tuple[str, ...] = ()
+    earlier: frozenset[tuple[Path, str]] = frozenset()
+    inherited: tuple[Inherited, ...] = ()
+
+    @property
+    def key(self) -> tuple[Path, str]:
+        return self.home, self.id
 
     @property
     def gaps(self) -> tuple[Need, ...]:

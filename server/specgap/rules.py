@@ -44,7 +44,8 @@ HIDDEN_PATH = Rule(
     "hidden-path",
     "warning",
     """
-    The tests import or mock a module that the base lacks and the text never states.
+    The tests import or mock a module that a solver cannot know: the base lacks it and the text never states
+    it, or the text names something new without saying where it goes.
 
     A solution with the right code in another place fails before any test runs.
 
@@ -54,6 +55,27 @@ HIDDEN_PATH = Rule(
     ```
 
     Give the file's path (`clock/spans.py`) or the import path (`clock.spans`), or run `specgap fix`.
+
+    A module that exists needs no stating if a solver would come to it anyway: it is the only one or the
+    package's entry point, the text or the new name has the words of its name, the text names something that
+    it declares, or two of its names start or end like the new one (`TimeoutError` among other errors).
+    """,
+)
+MISNAMED = Rule(
+    "misnamed",
+    "warning",
+    """
+    The text has one name and the tests use another, so a solver who does as told fails.
+
+    ```text
+    task:  Give `slugify` a keyword argument `max_length`.
+    test:  slugify(title, max_chars=12)
+    ```
+
+    It is a `hidden-name` gap for which the text has a likely counterpart: the name in another letter case,
+    mistyped, or with one part exchanged, which the code does not use for something else. Correct the word
+    with the editor's quick fix, or rename it in the tests. `specgap fix` only adds the interface line, and
+    the word is then reported as a hint.
     """,
 )
 STALE_ADDENDUM = Rule(
@@ -126,12 +148,23 @@ NO_TESTS = Rule(
     If the project keeps its tests in an unusual place, list it under `test_files` in `specgap.toml`.
     """,
 )
+BROKEN_CHAIN = Rule(
+    "broken-chain",
+    "warning",
+    """
+    A task comes after another that cannot be read.
+
+    What that task states is not known, so names that it settles may be reported as gaps. Correct the path
+    under `after`, or the earlier task.
+    """,
+)
 
 RULES = {
     rule.name: rule
     for rule in (
         HIDDEN_NAME,
         HIDDEN_PATH,
+        MISNAMED,
         STALE_ADDENDUM,
         STALE_WAIVER,
         UNEXPLAINED_WAIVER,
@@ -139,6 +172,7 @@ RULES = {
         UNCHECKED_FILE,
         UNSOLVED_NAME,
         NO_TESTS,
+        BROKEN_CHAIN,
     )
 }
 
@@ -148,7 +182,6 @@ RESERVED = (
     "hidden-literal",
     "hidden-mock",
     "hidden-signature",
-    "misnamed",
     "overstated",
     "suspect-test",
     "unenforced-obligation",

@@ -10,19 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from specgap import rules
+from specgap.audit.chain import Chain, read_chain
 from specgap.audit.demands import blocked_by, demands, units
-from specgap.audit.findings import Findings
+from specgap.audit.findings import Findings, contradictions
 from specgap.audit.memo import Memo
 from specgap.audit.needs import Analysis, Sides, analyse
+from specgap.audit.places import unplaced
+from specgap.audit.reach import Heirloom, blocked_in
 from specgap.audit.scored import Scoring, unknown_ids
+from specgap.audit.statements import Statements
 from specgap.audit.verdicts import Verdicts
 from specgap.audit.waivers import covers
-from specgap.languages import LANGUAGES, UNSUPPORTED_SUFFIXES
-from specgap.languages.protocol import Language
-from specgap.model import CONFIDENCES, Confidence, Place, Report, SpecgapError, Unchecked
+from specgap.languages import LANGUAGES, UNSUPPORTED_SUFFIXES, language_of
+from specgap.languages.protocol import Language, Test
+from specgap.model import CONFIDENCES, Confidence, Place, Report, SpecgapError, Symbol, Unchecked
 from specgap.tasks.task import Brief, Code, Source
 from specgap.trees.files import Changes, Files
-from specgap.trees.tree import Tree
+from specgap.trees.tree import Tree, words_in
 
 TEST_DATA = re.compile(r"(^|/)(testdata|fixtures|static|_static)/")
 
@@ -43,6 +47,9 @@ class Auditor:
         self._code_files = Files()
         self._analyses: dict[Language[Any], Memo[Analysis]] = defaultdict(Memo)
         self._unknown_ids: Memo[tuple[str, ...]] = Memo()
+        self._known_words: Memo[frozenset[str]] = Memo()
+        self._inherited: dict[Language[Any], Memo[dict[Symbol, frozenset[Test]]]] = defaultdict(Memo)
+        self._last: tuple[Brief, list[Statements], list[Analysis]] | None = None
 
     @property
     def inputs(self) -> set[Path]:
@@ -65,7 +72,7 @@ class Auditor:
     def run(self, buffers: Mapping[Path, str] | None = None) -> Report:
         """Never raises: what goes wrong in one task is that task's report."""
         source = self.source
-        report = None
+        report = self._last = None
         try:
             self._brief_files = Files(buffers)
             brief = source.brief(self._brief_files)
@@ -77,10 +84,16 @@ class Auditor:
                 repository=origin.name if origin else None,
                 record=source.record,
             )
+            chain = read_chain(source, brief, self._brief_files)
+            report = replace(
+                report,
+                after=tuple(chain.earlier[task].id for task in brief.after if task in chain.earlier),
+                earlier=frozenset((task.home, earlier.id) for task, earlier in chain.earlier.items()),
+            )
             if self._code is None:
                 self._code_files = Files(buffers)
                 self._code = source.code(self._code_files, self._repos)
-            return self._audit(report, brief, self._code)
+            return self._audit(report, brief, chain, self._code)
         except SpecgapError as error:
             failure = error
         except OSError as error:
@@ -92,7 +105,28 @@ class Auditor:
         report = report or Report(source.default_id, source.home, source.manifest, record=source.record)
         return replace(report, errors=(failure,))
 
-    def _audit(self, report: Report, brief: Brief, code: Code) -> Report:
+    def still_blocked(self, gaps: Sequence[Heirloom]) -> dict[Symbol, int]:
+        """How many scored tests each gap of an earlier task blocks in the last run, unless stated since."""
+        if self._last is None or self._code is None:
+            return {}
+        (brief, texts, analyses), code = self._last, self._code
+        touched = {test for analysis in analyses for test in analysis.tests}
+        counts = {}
+        for language in LANGUAGES:
+            own = (gap for gap in gaps if language_of(min(gap.paths)) is language)
+            unstated = tuple(
+                gap for gap in own if not any(text.states(gap.symbol, language) for text in texts)
+            )
+            if unstated:
+                changed = frozenset(code.tests)
+                find = partial(blocked_in, language, gaps=unstated, changed_tests=changed)
+                blocked = self._inherited[language].get((unstated, changed), (code.before,), find)
+                scoring = Scoring(brief.scored, {language: frozenset[Test]().union(*blocked.values())})
+                for symbol, tests in blocked.items():
+                    counts[symbol] = scoring.count(tests if brief.scored else tests & touched)
+        return counts
+
+    def _audit(self, report: Report, brief: Brief, chain: Chain, code: Code) -> Report:
         report = replace(report, errors=code.problems)
         if code.problems and code.solution is None:
             # A test file that did not apply may declare what the others seem to lack.
@@ -104,14 +138,19 @@ class Auditor:
         )
         scoring, unknown = self._score(brief, code, analyses)
         is_complete = bool(analyses) and not (unchecked or code.problems)
+        texts = [Statements(told) for told in (brief, *chain.earlier.values())]
+        self._last = brief, texts, analyses
         found = list(demands(analyses, scoring))
+        found += list(unplaced(found, texts, scoring))
         # An addendum outside the task's folder may hold other tasks' lines too.
         file = (brief.addendum or brief.text).file
         is_own = file is None or report.home in file.parents
-        verdicts = Verdicts(brief, found, code.before, is_complete and is_own)
+        verdicts = Verdicts(
+            brief, texts, found, code.before, partial(self._in_code, code, analyses), is_complete and is_own
+        )
         needs = [need for need in verdicts.needs if need.confidence in self._shown]
         gaps = {need.symbol for need in needs if need.status == "gap"}
-        stated = {need.symbol for need in verdicts.needs if need.status == "text"}
+        stated = {need.symbol for need in verdicts.needs if need.status not in ("gap", "waived")}
         unstated = [demand for demand in found if demand.symbol not in stated]
         waivers = brief.settings.waivers
         blocked = blocked_by(hit for demand in found if demand.symbol in gaps for hit in demand.hits)
@@ -121,7 +160,8 @@ class Auditor:
                 sorted(needs, key=lambda need: (need.uses[0].path, need.uses[0].span, need.symbol.key))
             ),
             findings=(
-                *Findings(brief, code, self.source).of(bool(analyses), unchecked, unknown, found),
+                *Findings(brief, code, self.source).of(bool(analyses), unchecked, unknown, found, chain),
+                *contradictions(needs),
                 *verdicts.stale_lines(Place(report.home)),
             ),
             unchecked=unchecked,
@@ -143,6 +183,12 @@ class Auditor:
             ),
             stale_waiver_level=brief.settings.level(rules.STALE_WAIVER),
             is_complete=is_complete,
+        )
+
+    def _in_code(self, code: Code, analyses: Sequence[Analysis], words: frozenset[str]) -> frozenset[str]:
+        suffixes = tuple(suffix for analysis in analyses for suffix in analysis.language.suffixes)
+        return self._known_words.get(
+            (words, suffixes), (code.after,), lambda tree: words_in(tree, words, suffixes)
         )
 
     def _analyse(self, language: Language[Any], code: Code) -> Analysis | None:
@@ -167,18 +213,19 @@ class Auditor:
         Looking for an id outside the touched units means searching the tree. That is done for ids that a
         person typed, and for a harness's ids only if none of them is of any use.
         """
+        everything = Scoring(None, {})
         if not brief.scored:
-            return Scoring(None, analyses), ()
+            return everything, ()
         is_typed, has_needs = any(brief.scored.values()), any(analysis.needs for analysis in analyses)
         if not analyses or not (is_typed or has_needs):
-            return Scoring(None, analyses), ()
-        scoring = Scoring(brief.scored, analyses)
+            return everything, ()
+        scoring = Scoring(brief.scored, {analysis.language: analysis.concerned for analysis in analyses})
         ids = scoring.elsewhere
         if not ids or not (is_typed or len(ids) == len(brief.scored)):
             return scoring, ()
         touched = frozenset(test.path for analysis in analyses for test in analysis.tests)
         unknown = self._unknown_ids.get((ids, touched), (code.after,), partial(unknown_ids, ids, touched))
-        return Scoring(None, analyses) if len(unknown) == len(brief.scored) else scoring, unknown
+        return everything if len(unknown) == len(brief.scored) else scoring, unknown
 
 
 def _unsupported(code: Code, has_other_tests: bool) -> Iterator[Unchecked]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from specgap.audit.needs import Analysis, Hit, best_hit
 from specgap.audit.scored import Scoring
+from specgap.audit.surroundings import Surroundings
 from specgap.languages.protocol import Language, Test
 from specgap.model import Symbol, Unit
 from specgap.rules import HIDDEN_NAME, HIDDEN_PATH, Rule
@@ -21,6 +22,8 @@ class Demand:
     hits: tuple[Hit, ...]
     tests: tuple[str, ...]
     blocked_tests: int
+    surroundings: Surroundings
+    vocabulary: frozenset[str]
 
     @property
     def symbol(self) -> Symbol:
@@ -44,8 +47,15 @@ def demands(analyses: Sequence[Analysis], scoring: Scoring) -> Iterator[Demand]:
                 blocked = blocked_by(counted)
                 users = frozenset[Test]().union(*{hit.impact.users for hit in counted})
                 names = sorted({test.name for test in users if test.declared and scoring.count([test])})
+                best = best_hit(counted)
                 yield Demand(
-                    analysis.language, best_hit(counted), tuple(counted), tuple(names), scoring.count(blocked)
+                    analysis.language,
+                    best,
+                    tuple(counted),
+                    tuple(names),
+                    scoring.count(blocked),
+                    analysis.surroundings[best.symbol.key],
+                    analysis.vocabulary,
                 )
 
 

@@ -3,12 +3,21 @@
 from collections.abc import Iterator, Sequence
 
 from specgap import rules
+from specgap.audit.chain import Chain
 from specgap.audit.demands import Demand
 from specgap.audit.waivers import PLACEHOLDER
-from specgap.model import Finding, Place, Span, Unchecked
+from specgap.model import Finding, Need, Place, Span, Unchecked
 from specgap.tasks.task import Brief, Code, Source
 
 Remark = tuple[rules.Rule, str, Place | None]
+
+
+def contradictions(needs: Sequence[Need]) -> Iterator[Finding]:
+    """An interface line closes the gap, but a solver still reads the wrong word above it."""
+    for need in needs:
+        if need.misnamed and need.status == "text" and (place := need.misnamed.places[0].place):
+            message = f"The text says `{need.misnamed.word}`, but the addendum says `{need.symbol.name}`"
+            yield Finding(rules.MISNAMED.name, "hint", message, place)
 
 
 class Findings:
@@ -23,9 +32,11 @@ class Findings:
         unchecked: Sequence[Unchecked],
         unknown_ids: Sequence[str],
         found: Sequence[Demand],
+        chain: Chain,
     ) -> Iterator[Finding]:
         """One with no place of its own shows at the text."""
         remarks = [*self._unchecked(unchecked), *self._unexplained_waivers()]
+        remarks += [(rules.BROKEN_CHAIN, fault, None) for fault in chain.faults]
         if not (unchecked or self._code.problems):
             remarks += [*self._unknown_ids(unknown_ids), *self._unsolved(found)]
             if not has_tests:

@@ -12,7 +12,8 @@ SECTION = re.compile(r"(?im)^ {0,3}(#{1,6})[ \t]+Interface addendum[ \t]*(?=\r?$
 RELIED_ON = re.compile(r" \(relied on by \d+ required tests?\)\.")
 LINE = re.compile(
     r"(?m)^[ \t]*(?:[-*+] )?(?P<sentence>The (?:(?P<noun>type|callable) `(?P<owner>[^`\r\n]+)` in the )?"
-    r"\w+ `(?P<home>[^`\r\n]+)` must (?:exist|(?:declare|have|accept) the [a-z ]+ `(?P<name>[^`\r\n]+)`)"
+    r"\w+ `(?P<home>[^`\r\n]+)` must "
+    r"(?:exist|provide|(?:declare|have|accept) the [a-z ]+ `(?P<name>[^`\r\n]+)`)"
     rf"(?P<detail>[^\r\n]*?){RELIED_ON.pattern})"
 )
 
@@ -42,7 +43,7 @@ class InterfaceLine:
         """Whether the line's place, owner or signature gives away another need."""
         home, owner, name, _ = self.subject
         if symbol.kind == "module":
-            return bool(re.match(rf"{re.escape(symbol.home)}([./]|$)", home))
+            return not symbol.holds and bool(re.match(rf"{re.escape(symbol.home)}([./:]|$)", home))
         if home != symbol.home:
             return False
         words = re.findall(r"\w+", f"{owner} {self.detail}")
@@ -61,7 +62,9 @@ def subject_of(symbol: Symbol) -> Subject:
 def interface_line(symbol: Symbol, language: Language[Any], blocked_tests: int, with_value: bool) -> str:
     _, owner, name, _ = subject_of(symbol)
     place = f"{language.module_noun} `{symbol.home}`"
-    if symbol.kind == "module":
+    if symbol.holds:
+        demand = f"The {place} must provide {', '.join(f'`{name}`' for name in symbol.holds)}"
+    elif symbol.kind == "module":
         demand = f"The {place} must exist"
     elif symbol.kind == "parameter":
         demand = f"The callable `{owner}` in the {place} must accept the {language.parameter_noun} `{name}`"

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from specgap.audit.surroundings import Surroundings, Survey
 from specgap.audit.text import ORDINARY
 from specgap.languages.protocol import CannotTell, Found, Impact, Language, Missing, Program, Reference, Test
 from specgap.model import CONFIDENCES, Confidence, Span, Symbol, Unchecked
@@ -45,12 +46,22 @@ class Hit:
 
 @dataclass(frozen=True)
 class Analysis:
-    """Hits grouped by need, and every test in the touched build units."""
+    """Hits grouped by need, and every test in the touched build units.
+
+    `vocabulary` has the words of the changed source files, if there is a need.
+    """
 
     language: Language[Any]
     needs: tuple[tuple[Hit, ...], ...]
     tests: frozenset[Test]
     unchecked: tuple[Unchecked, ...]
+    surroundings: Mapping[object, Surroundings]
+    vocabulary: frozenset[str]
+
+    @property
+    def concerned(self) -> frozenset[Test]:
+        """Those tests, and any others that a need blocks."""
+        return self.tests.union(*{hit.impact.blocked for hits in self.needs for hit in hits})
 
 
 def analyse(language: Language[Any], sides: Sides) -> Analysis:
@@ -83,6 +94,7 @@ class _Comparison:
             None if sides.solution is None else language.open(sides.after, is_solved=True)
         )
         self._damaged: dict[str, Span | None] = {}
+        self._solved: dict[object, Found] = {}
 
     def run(self) -> Analysis:
         needs: dict[object, dict[object, Hit]] = defaultdict(dict)
@@ -102,10 +114,19 @@ class _Comparison:
             for path, span in self._damaged.items()
             if span
         )
-        ordered = (
+        ordered = tuple(
             tuple(sorted(hits.values(), key=lambda hit: (hit.path, hit.span))) for hits in needs.values()
         )
-        return Analysis(self._language, tuple(ordered), frozenset(tests), tuple(unchecked))
+        survey = Survey(self._language, self._before, self._sides.base)
+        symbols = (best_hit(hits).symbol for hits in ordered)
+        surroundings: dict[object, Surroundings] = {
+            symbol.key: survey.around(symbol, self._solved.get(symbol.key)) for symbol in symbols
+        }
+        changed = (*self._sides.tests, *filter(self._language.is_source, self._sides.solution or ()))
+        vocabulary = _words(decode(self._sides.after.read(path) or b"") for path in changed if ordered)
+        return Analysis(
+            self._language, ordered, frozenset(tests), tuple(unchecked), surroundings, frozenset(vocabulary)
+        )
 
     def _hits(self, path: str, must_block: bool) -> list[Hit]:
         lines = _lines(self._sides.before, path)
@@ -148,10 +169,12 @@ class _Comparison:
             return _Known(before.symbol, "possible") if isinstance(before, Missing) else None
         if after.symbol is None:
             return None
-        unmet = self._before.unmet(after)
-        if isinstance(before, Missing):
-            return _Known(unmet or before.symbol, "certain")
-        return _Known(unmet, "likely") if unmet else None
+        is_sure = isinstance(before, Missing)
+        symbol = self._before.unmet(after) or (before.symbol if isinstance(before, Missing) else None)
+        if symbol is None:
+            return None
+        self._solved.setdefault(symbol.key, after)
+        return _Known(symbol, "certain" if is_sure else "likely")
 
     def _may_be_unwritten(self, name: str) -> bool:
         """Whether the solution has yet to get to a name, which is not just the start of one that it adds."""

@@ -2,16 +2,16 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from specgap.audit.text import Mention, Text
+from specgap.audit.words import stems
 from specgap.model import Symbol
 
-PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`*])")
 LINE_MARKUP = re.compile(r"[\s>]*(?:(?:#+|[-*+]|\d+[.)])\s+)*")
-FILLER = frozenset({"a", "and", "get", "in", "is", "new", "of", "set", "test", "the", "to", "with"})
 
 
 class Passages:
@@ -20,8 +20,15 @@ class Passages:
         self._sentences = list(_sentences(text))
         self._holding: dict[str, set[int]] = defaultdict(set)
         for number, sentence in enumerate(self._sentences):
-            for stem in _stems(text.source[sentence.start : sentence.end]):
+            for stem in stems(text.source[sentence.start : sentence.end]):
                 self._holding[stem].add(number)
+
+    def sentence_at(self, mention: Mention) -> str:
+        """The sentence around a mention, or its line if it is in a piece of code."""
+        number = bisect_right(self._sentences, mention.start, key=lambda sentence: sentence.start)
+        if number and mention.start < (sentence := self._sentences[number - 1]).end:
+            return self._source[sentence.start : sentence.end]
+        return self._source[self._source.rfind("\n", 0, mention.start) + 1 :].partition("\n")[0]
 
     def about(self, symbol: Symbol, tests: Iterable[str]) -> Mention:
         """Rare words count for more, and the name's own words for most. With no match it is the opening."""
@@ -34,11 +41,11 @@ class Passages:
         ]
         scores: dict[int, float] = defaultdict(float)
         for weight, clue in clues:
-            stems = sorted(_stems(clue))
-            for stem in stems:
+            words = sorted(stems(clue))
+            for stem in words:
                 holding = self._holding.get(stem, set())
                 for number in holding:
-                    scores[number] += weight * math.log(1 + len(self._sentences) / len(holding)) / len(stems)
+                    scores[number] += weight * math.log(1 + len(self._sentences) / len(holding)) / len(words)
         best = min(scores, key=lambda number: (-scores[number], number), default=0)
         return self._sentences[best] if self._sentences else Mention(0, 0)
 
@@ -56,8 +63,3 @@ def _sentences(text: Text) -> Iterator[Mention]:
             start = stop.end()
         if start < end:
             yield Mention(start, end)
-
-
-def _stems(text: str) -> set[str]:
-    words = {part.lower() for part in PART.findall(text)} - FILLER
-    return {re.sub(r"(?<=...)(ing|ed|es|e|s)$", "", word) for word in words}

@@ -2,26 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from specgap.audit.needs import Analysis
 from specgap.languages import LANGUAGES
-from specgap.languages.protocol import Test
+from specgap.languages.protocol import Language, Test
 from specgap.trees.tree import Tree, decode
 
 
 class Scoring:
     """With no ids, every declared test counts once."""
 
-    def __init__(self, ids: Collection[str] | None, analyses: Sequence[Analysis]) -> None:
+    def __init__(self, ids: Collection[str] | None, tests: Mapping[Language[Any], Iterable[Test]]) -> None:
         self.is_limited = ids is not None
         self._variants: dict[Test, set[str]] = defaultdict(set)
         self._ids: dict[Test, set[str]] = defaultdict(set)
         matched: set[str] = set()
-        for analysis in analyses if ids else ():
-            by_key = _index(analysis)
+        for language, known in tests.items() if ids else ():
+            by_key = _index(known)
             for scored in ids or ():
-                reading = analysis.language.read_id(scored)
+                reading = language.read_id(scored)
                 for test in next((by_key[key] for key in reading.keys if key in by_key), ()):
                     self._variants[test].add(reading.variant if test.declared else scored)
                     self._ids[test].add(scored)
@@ -64,10 +64,9 @@ def unknown_ids(ids: Sequence[str], touched: Collection[str], tree: Tree) -> tup
     return tuple(scored for scored in ids if scored not in known)
 
 
-def _index(analysis: Analysis) -> dict[str, list[Test]]:
-    blocked = {hit.impact.blocked for hits in analysis.needs for hit in hits}
+def _index(tests: Iterable[Test]) -> dict[str, list[Test]]:
     by_key = defaultdict(list)
-    for test in analysis.tests.union(*blocked):
+    for test in tests:
         for key in test.keys:
             by_key[key].append(test)
     return by_key

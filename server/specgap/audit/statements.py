@@ -1,14 +1,15 @@
 """All that the solver is told: the author's own prose, and the interface lines that `fix` wrote."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from specgap.audit.interface import InterfaceLine, addendum_section, find_lines
+from specgap.audit.interface import InterfaceLine, addendum_section, find_lines, subject_of
 from specgap.audit.passages import Passages
 from specgap.audit.text import Mention, blank, read_text, without_comments
+from specgap.audit.words import squashed, stems
 from specgap.languages.protocol import Language
-from specgap.model import Document, Excerpt, Place, Symbol
+from specgap.model import Document, Excerpt, Misnaming, Place, Symbol
 from specgap.positions import Lines
 from specgap.tasks.task import Brief
 
@@ -27,6 +28,10 @@ class Page:
         self.prose = read_text(visible if disowned and self.lines else blank(visible, sorted(ours)))
         self._index = Lines((document.container or document).text)
 
+    @cached_property
+    def passages(self) -> Passages:
+        return Passages(self.prose)
+
     def excerpt(self, stretch: Mention | InterfaceLine) -> Excerpt:
         file, container = self.document.file, self.document.container
         ends = (stretch.start, stretch.end)
@@ -37,6 +42,7 @@ class Page:
 
 class Statements:
     def __init__(self, brief: Brief) -> None:
+        self.id = brief.id
         # `fix` keeps only one addendum, so if that is a file, lines left in the text are the author's now.
         self._text = Page(brief.text, brief.strip_comments, is_section=True, disowned=bool(brief.addendum))
         self.addendum = (
@@ -49,7 +55,9 @@ class Statements:
     def in_prose(self, symbol: Symbol, language: Language[Any], has_namesake: bool) -> Excerpt | None:
         for page in self._pages:
             if symbol.kind == "module":
-                mention = page.prose.placing(symbol.name, language.module_of, has_namesake)
+                spellings = dict.fromkeys((symbol.name, symbol.home))
+                placings = (page.prose.placing(path, language.module_of, has_namesake) for path in spellings)
+                mention = next(filter(None, placings), None)
             else:
                 mention = page.prose.naming(symbol.name)
             if mention is None and symbol.kind == "name" and symbol.owner is None:
@@ -60,14 +68,58 @@ class Statements:
                 return page.excerpt(mention)
         return None
 
+    def states(self, symbol: Symbol, language: Language[Any]) -> Excerpt | None:
+        """In prose or in an interface line, for the tasks that come after this one."""
+        subject = subject_of(symbol)
+        line = next(
+            (line for line in self.addendum.lines if line.subject == subject or line.also_states(symbol)),
+            None,
+        )
+        return self.addendum.excerpt(line) if line else self.in_prose(symbol, language, has_namesake=False)
+
+    def naming(self, name: str, as_type: bool = False) -> Excerpt | None:
+        """A type's capital letter is enough to tell it from an ordinary word."""
+        for page in self._pages:
+            loose = page.prose.mentions(name) if as_type and name[:1].isupper() else []
+            if mention := page.prose.naming(name) or next(iter(loose), None):
+                return page.excerpt(mention)
+        return None
+
+    def spelling(self, name: str) -> tuple[str, Excerpt] | None:
+        """The stated identifier that is this one in some letter case, with or without separators."""
+        word = self._spellings.get(name)
+        return (word, found) if word and (found := self.naming(word)) else None
+
+    def sentences_with(self, word: str) -> Iterator[tuple[Excerpt, str, bool]]:
+        """Each mention, the sentence around it, and whether it is written as code."""
+        for page in self._pages:
+            for mention in page.prose.mentions(word):
+                yield page.excerpt(mention), page.passages.sentence_at(mention), mention.is_code
+
+    @property
+    def inline_names(self) -> list[str]:
+        return self._text.prose.inline_names
+
+    def misnaming(self, word: str) -> Misnaming:
+        """Where an ordinary word is not code, it is not the name."""
+        mentions = self._text.prose.mentions(word)
+        as_code = [mention for mention in mentions if self._text.prose.is_name(word, mention)]
+        return Misnaming(word, tuple(map(self._text.excerpt, as_code)))
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return {stem for page in self._pages for stem in stems(page.prose.source)}
+
     def has_value(self, symbol: Symbol) -> bool:
         return bool(symbol.value) and any(page.prose.has_value(symbol.value or "") for page in self._pages)
 
     def about(self, symbol: Symbol, tests: Iterable[str]) -> tuple[Excerpt, bool]:
         """The passage for a gap, and whether it is the name itself, written as an ordinary word."""
+        if symbol.holds and (held := self._text.prose.naming(symbol.holds[0])):
+            return self._text.excerpt(held), False
         word = self._text.prose.plain_word(symbol.name)
-        return self._text.excerpt(word or self._passages.about(symbol, tests)), word is not None
+        return self._text.excerpt(word or self._text.passages.about(symbol, tests)), word is not None
 
     @cached_property
-    def _passages(self) -> Passages:
-        return Passages(self._text.prose)
+    def _spellings(self) -> dict[str, str]:
+        return {squashed(word): word for page in reversed(self._pages) for word in page.prose.names}

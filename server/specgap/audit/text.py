@@ -18,7 +18,7 @@ MARKDOWN = MarkdownIt("commonmark")
 LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffff]"
 TOKEN = re.compile(rf"(?:{LETTER}|\\_)+")
 ORDINARY = re.compile(r"[A-Z]?[a-z]+|[A-Z]{1,4}")
-PATH = re.compile(rf"(?:{LETTER}|-|\\_)+(?:[./\\](?:{LETTER}|-|\\_)+)*")
+PATH = re.compile(rf"(?:{LETTER}|-|\\_)+(?:(?:[./\\]|::)(?:{LETTER}|-|\\_)+)*")
 NOT_CODE = re.compile(
     r"\bhttps?://[^\s#)>]+|(?<![\w.])[\w.]+@[\w.]+|<(?:a|img|div|span|p|td|table|details|video) [^<>]*>"
     r"|(?<![\w./-])[\w./-]+\.(?:md|rst|txt|ya?ml|toml|cfg|ini|html|png)\b(?!\()"
@@ -75,6 +75,38 @@ class Text:
         as_code = next((mention for mention in mentions if mention.is_code), None)
         return as_code or (mentions[0] if mentions and not ORDINARY.fullmatch(name) else None)
 
+    def mentions(self, word: str) -> list[Mention]:
+        return self._mentions.get(word, [])
+
+    def is_name(self, word: str, mention: Mention) -> bool:
+        """Whether this very mention is an identifier, even if its block has the word in prose as well."""
+        if not ORDINARY.fullmatch(word):
+            return True
+        start = self.source.rfind("\n", 0, mention.start) + 1
+        is_ticked = self.source.count("`", start, mention.start) % 2 == 1
+        is_qualified = QUALIFIER_BEFORE.search(self.source, max(mention.start - 2, 0), mention.start)
+        return mention.is_code and bool(
+            is_ticked or is_qualified or QUALIFIER_AFTER.match(self.source, mention.end)
+        )
+
+    @cached_property
+    def names(self) -> dict[str, Mention]:
+        """Every identifier that the text states."""
+        return {word: mention for word in self._mentions if (mention := self.naming(word))}
+
+    @cached_property
+    def inline_names(self) -> list[str]:
+        """Those that its sentences state. A listing is full of names that ask for nothing."""
+        listings = {at for block in self.blocks if block.is_code for at in range(block.start, block.end)}
+        return [
+            word
+            for word in self.names
+            if any(
+                mention.start not in listings and self.is_name(word, mention)
+                for mention in self._mentions[word]
+            )
+        ]
+
     def plain_word(self, name: str) -> Mention | None:
         """Where the name stands free in the prose, so that backticks around it would state it."""
         in_prose = re.compile(rf"(?<![^\s*(\"']){re.escape(name)}(?![./-]?\w)")
@@ -88,7 +120,7 @@ class Text:
 
         Its last segment alone will do, unless that is just as well the name of something in it.
         """
-        wanted = re.split(r"[/.]", module)
+        wanted = re.split(r"[/.]|::", module)
         for mention, written in self._paths:
             if wanted[-1] not in written:
                 continue
@@ -130,10 +162,13 @@ class Text:
         }
         paths = []
         for path in PATH.finditer(self.source):
-            written = path.group().replace("\\_", "_").replace("\\", "/")
+            written = path.group().replace("\\_", "_").replace("\\", "/").replace("::", ".")
             if not NOT_CODE.fullmatch(written):
                 paths.append(
-                    (Mention(*path.span()), f"{imported.get(path.start(), '')}.{written}".lstrip("."))
+                    (
+                        Mention(*path.span()),
+                        f"{imported.get(path.start(), '')}.{written}".lstrip(".").removeprefix("crate."),
+                    )
                 )
         return paths
 
@@ -169,7 +204,7 @@ class Text:
                 yield word.strip("_"), mention
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=128)
 def read_text(source: str) -> Text:
     return Text(source)
 

@@ -1,27 +1,49 @@
-"""What settles each need: the prose, an interface line or a waiver. The rest are gaps."""
+"""What settles each need: the prose, an interface line, an earlier task, a convention or a waiver."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
+from specgap.audit.conventions import convention
 from specgap.audit.demands import Demand
 from specgap.audit.interface import RELIED_ON, InterfaceLine, interface_line, subject_of
+from specgap.audit.misnamed import InCode, misnamed
 from specgap.audit.statements import Statements
 from specgap.audit.waivers import covers
 from specgap.model import Addendum, Excerpt, Finding, Need, Place, Symbol, WrittenLine
-from specgap.rules import STALE_ADDENDUM
+from specgap.rules import MISNAMED, STALE_ADDENDUM
 from specgap.tasks.task import Brief
 from specgap.trees.tree import Tree
 
 
-class Verdicts:
-    """`is_complete` says that no need can have been missed, so a line that matches none is stale."""
+class Settled(NamedTuple):
+    status: Literal["text", "convention", "earlier-task"]
+    passage: Excerpt
+    evidence: str | None = None
+    by_line: bool = False
 
-    def __init__(self, brief: Brief, found: Sequence[Demand], tests: Tree, is_complete: bool) -> None:
+
+class Verdicts:
+    """`texts` are the task's own, then those of the earlier tasks.
+
+    `is_complete` says that no need can have been missed, so a line that matches none is stale.
+    """
+
+    def __init__(
+        self,
+        brief: Brief,
+        texts: Sequence[Statements],
+        found: Sequence[Demand],
+        tests: Tree,
+        in_code: InCode,
+        is_complete: bool,
+    ) -> None:
         self._brief = brief
         self._tests = tests
         self._is_complete = is_complete
-        self._statements = statements = Statements(brief)
+        self._statements = statements = texts[0]
+        self._earlier = texts[1:]
         self._names = Counter(demand.symbol.word for demand in found)
         self._fresh = {
             demand.symbol: interface_line(
@@ -35,7 +57,11 @@ class Verdicts:
         self._line_of = _pair(statements.addendum.lines, list(self._fresh))
         self._symbol_of = {line: symbol for symbol, line in self._line_of.items()}
         self._current = [line for line in self._symbol_of if self._is_current(line)]
-        self.needs = [need for demand in found if (need := self._need(demand))]
+        settled = {demand.symbol: self._settle(demand) for demand in found}
+        unnamed = [demand for demand in found if (how := settled[demand.symbol]) is None or how.by_line]
+        is_wanted = unnamed and brief.settings.level(MISNAMED) != "off"
+        self._misnamed = misnamed(unnamed, statements.inline_names, in_code) if is_wanted else {}
+        self.needs = [need for demand in found if (need := self._need(demand, settled[demand.symbol]))]
 
     def addendum(self) -> Addendum:
         page = self._statements.addendum
@@ -74,16 +100,23 @@ class Verdicts:
     def _is_current(self, line: InterfaceLine) -> bool:
         return RELIED_ON.sub("", line.sentence) == RELIED_ON.sub("", self._fresh[self._symbol_of[line]])
 
-    def _need(self, demand: Demand) -> Need | None:
-        symbol, rule = demand.symbol, demand.rule
-        level = self._brief.settings.level(rule)
-        if level == "off":
+    def _need(self, demand: Demand, settled: Settled | None) -> Need | None:
+        symbol, settings = demand.symbol, self._brief.settings
+        word = self._misnamed.get(symbol)
+        misnaming = self._statements.misnaming(word) if word else None
+        rule = MISNAMED if misnaming and not settled else demand.rule
+        level = settings.level(rule)
+        if level == "off" or settings.level(demand.rule) == "off":
             return None
-        stated = self._stated(demand)
-        passage, plain_word = (stated, False) if stated else self._statements.about(symbol, demand.tests)
+        if settled:
+            passage, plain_word = settled.passage, False
+        elif misnaming:
+            passage, plain_word = misnaming.places[0], False
+        else:
+            passage, plain_word = self._statements.about(symbol, demand.tests)
         need = Need(
             symbol=symbol,
-            status="text" if stated else "gap",
+            status=settled.status if settled else "gap",
             rule=rule.name,
             severity=level,
             confidence=demand.best.confidence,
@@ -96,22 +129,32 @@ class Verdicts:
             interface=self._fresh[symbol],
             passage=passage,
             plain_word=plain_word,
+            misnamed=misnaming,
+            evidence=settled.evidence if settled else None,
         )
-        waivers = () if stated else self._brief.settings.waivers
+        waivers = () if settled else settings.waivers
         waiver = next(
-            (waiver for waiver in waivers if covers(waiver, self._brief.id, symbol, rule.name)), None
+            (waiver for waiver in waivers if covers(waiver, self._brief.id, symbol, demand.rule.name)), None
         )
         return replace(need, status="waived", waiver=waiver) if waiver else need
 
-    def _stated(self, demand: Demand) -> Excerpt | None:
-        symbol = demand.symbol
-        has_namesake = self._names[symbol.word] > 1
-        if in_prose := self._statements.in_prose(symbol, demand.language, has_namesake):
-            return in_prose
+    def _settle(self, demand: Demand) -> Settled | None:
+        symbol, own = demand.symbol, self._statements
+        if in_prose := own.in_prose(symbol, demand.language, has_namesake=self._names[symbol.word] > 1):
+            return Settled("text", in_prose)
         line = self._line_of.get(symbol)
         if line is None or line.subject != subject_of(symbol):
             line = next((line for line in self._current if line.also_states(symbol)), None)
-        return self._statements.addendum.excerpt(line) if line else None
+        if line:
+            return Settled("text", own.addendum.excerpt(line), by_line=True)
+        for earlier in self._earlier:
+            if stated := earlier.states(symbol, demand.language):
+                evidence = (
+                    f"The earlier task {earlier.id} states it, in {stated.path}, line {stated.span.line}."
+                )
+                return Settled("earlier-task", own.about(symbol, demand.tests)[0], evidence)
+        follows = convention(symbol, demand.surroundings, own)
+        return Settled("convention", *follows) if follows else None
 
 
 def _pair(lines: Sequence[InterfaceLine], symbols: Sequence[Symbol]) -> dict[Symbol, InterfaceLine]:

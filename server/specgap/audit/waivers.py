@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from specgap.model import Finding, Report, Symbol, Waiver
-from specgap.rules import STALE_WAIVER
+from specgap.rules import HIDDEN_NAME, MISNAMED, STALE_WAIVER
 
 PLACEHOLDER = "TODO"
 
@@ -20,7 +20,7 @@ def covers(waiver: Waiver, task: str, symbol: Symbol, rule: str) -> bool:
     return (
         waiver.name in names_of(symbol)
         and waiver.task in (None, task)
-        and waiver.rule in (None, rule)
+        and waiver.rule in (None, rule, MISNAMED.name if rule == HIDDEN_NAME.name else None)
         and waiver.module in (None, symbol.module, symbol.home)
         and waiver.owner in (None, symbol.owner or "", f"{symbol.scope}.{symbol.owner}")
     )

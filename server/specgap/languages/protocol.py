@@ -116,6 +116,7 @@ class Ground:
 
     cue: str
     reason: str
+    is_interface: bool = True
 
 
 R = TypeVar("R", bound=Reference)

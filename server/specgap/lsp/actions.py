@@ -1,6 +1,6 @@
 """Quick fixes. Each carries its edit, and the client applies it: the server writes no file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lsprotocol import types
@@ -66,6 +66,11 @@ class Actions:
         gaps = [gap for gap in report.gaps if any(map(is_selected, places(gap)))]
         for gap in gaps:
             yield from self._for_gap(report, gap, params.context)
+        for need in report.needs:
+            written = [at.place for at in need.misnamed.places if at.place] if need.misnamed else []
+            if need.misnamed and written and (need in gaps or any(map(is_selected, written))):
+                title = f"Change `{need.misnamed.word}` to `{need.symbol.name}` in the text"
+                yield self._editing(title, QUICK_FIX, self._replacing(written, need.symbol.name))
         stale = [finding.place for finding in report.findings if finding.rule == STALE_ADDENDUM.name]
         shown = [*stale, *(place for gap in report.gaps for place in places(gap))]
         if any(place.file == path for place in shown) and (whole := addendum.fix(report)):
@@ -90,7 +95,7 @@ class Actions:
             action.is_preferred = True
             yield action
         if gap.plain_word and gap.passage.place:
-            edit = self._as_code(gap.passage.place.file, gap)
+            edit = self._replacing([gap.passage.place], f"`{gap.symbol.name}`")
             yield self._editing(f"Write `{gap.symbol.name}` as code in the text", QUICK_FIX, edit, fixed)
         title = f"Waive `{label}` in {report.manifest.name}"
         if self._is_extended:
@@ -113,12 +118,14 @@ class Actions:
         )
         return types.CodeAction(title, kind, fixed, edit=self.workspace_edit(edit), command=saving)
 
-    def _as_code(self, file: Path, gap: Need) -> Edit:
-        text, span = self._mapper.files.text(file) or "", gap.passage.span
-        line = Lines(text).start(span.line) - 1
-        return Edit(
-            file, text, f"{text[: line + span.column]}`{gap.symbol.name}`{text[line + span.end_column :]}"
-        )
+    def _replacing(self, words: Sequence[Place], new: str) -> Edit:
+        """The words are in one file, in order."""
+        text = old = self._mapper.files.text(words[0].file) or ""
+        lines = Lines(old)
+        for span in reversed([word.span for word in words if word.span]):
+            line = lines.start(span.line) - 1
+            text = text[: line + span.column] + new + text[line + span.end_column :]
+        return Edit(words[0].file, old, text)
 
 
 def _is_a(kind: str | None, wanted: str) -> bool:

@@ -9,7 +9,7 @@ from lsprotocol import types
 from specgap.lsp.diagnostics import places
 from specgap.lsp.mapper import Mapper
 from specgap.model import Need, Report
-from specgap.report.messages import count, subject, why
+from specgap.report.messages import count, reach, subject, why
 
 TESTS_SHOWN = 5
 
@@ -35,13 +35,18 @@ def _card(report: Report, need: Need) -> str:
     more = f" and {count(len(need.tests) - TESTS_SHOWN, 'other')}" if len(need.tests) > TESTS_SHOWN else ""
     paragraphs = [
         f"**The tests of {_escaped(report.id)} need {subject(need)}**",
-        _escaped(why(need)),
+        _escaped(why(need), keep_code=not need.waiver),
         need.interface,
+        f"It also blocks {_escaped(reach(need))}." if need.reach else "",
         f"Used by {tests}{more}." if tests else "",
     ]
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _escaped(text: str) -> str:
+def _escaped(text: str, keep_code: bool = False) -> str:
     """An id or a waiver's reason stays text, and never becomes a link or an image."""
-    return re.sub(r"[\\`*_\[\]<>&~]", r"\\\g<0>", " ".join(text.split()))
+    pieces = re.split(r"(`[^`]+`)", " ".join(text.split())) if keep_code else [" ".join(text.split())]
+    return "".join(
+        piece if number % 2 else re.sub(r"[\\`*_\[\]<>&~]", r"\\\g<0>", piece)
+        for number, piece in enumerate(pieces)
+    )

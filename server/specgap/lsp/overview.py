@@ -15,7 +15,12 @@ from specgap.report.messages import count, standing, summary, why
 from specgap.rules import STALE_ADDENDUM
 
 USES_LISTED = 50
-DESCRIPTIONS = {"waived": "waived", "text": "stated"}
+DESCRIPTIONS = {
+    "waived": "waived",
+    "text": "stated",
+    "convention": "by convention",
+    "earlier-task": "from an earlier task",
+}
 
 
 @dataclass

@@ -22,6 +22,11 @@ def task_data(report: Report) -> dict[str, Any]:
         "unchecked": [{"path": file.path, "reason": file.reason} for file in report.unchecked],
         "findings": [_finding(finding) for finding in report.findings],
         "needs": [need_data(need) for need in report.needs],
+        "after": list(report.after),
+        "inherited": [
+            {"task": gap.task, "name": gap.symbol.name, "blocked_tests": gap.blocked_tests}
+            for gap in report.inherited
+        ],
     }
 
 
@@ -41,6 +46,8 @@ def need_data(need: Need) -> dict[str, Any]:
         "blocked_tests": need.blocked_tests,
         "interface": need.interface,
         "why": why(need),
+        "misnamed": need.misnamed.word if need.misnamed else None,
+        "reach": [later._asdict() for later in need.reach],
     }
 
 

@@ -17,8 +17,21 @@ def subject(need: Need) -> str:
 
 
 def message(need: Need) -> str:
+    symbol, blocks = need.symbol, f"blocks {count(need.blocked_tests, 'test')}"
+    if need.reach:
+        blocks += f" here, and more in {count(len(need.reach), 'later task')}"
+    if need.misnamed:
+        return f"Tests need {subject(need)}, but the task says `{need.misnamed.word}` ({blocks})"
+    if symbol.holds:
+        more = f" and {count(len(symbol.holds) - 1, 'other name')}" if symbol.holds[1:] else ""
+        wanted = f"`{symbol.holds[0]}`{more} in `{symbol.name}`"
+        return f"Tests look for {wanted}, a place that the task never gives ({blocks})"
     fault = "has only as an ordinary word" if need.plain_word else "never names"
-    return f"Tests need {subject(need)}, which the task {fault} (blocks {count(need.blocked_tests, 'test')})"
+    return f"Tests need {subject(need)}, which the task {fault} ({blocks})"
+
+
+def reach(need: Need) -> str:
+    return ", ".join(f"{later.task} ({count(later.blocked_tests, 'test')})" for later in need.reach)
 
 
 def why(need: Need) -> str:
@@ -28,6 +41,14 @@ def why(need: Need) -> str:
         return f"Not a gap: it is waived in {need.waiver.place.file.name}. {need.waiver.reason}"
     if need.status == "text":
         return f"Not a gap: it is stated in {where}."
+    if need.status == "convention":
+        return f"Not a gap: it follows from {where}. {need.evidence}"
+    if need.evidence:
+        return need.evidence
+    if need.misnamed:
+        return f"A gap: {where} says `{need.misnamed.word}`, which the code does not have."
+    if need.symbol.holds:
+        return "A gap: the task names what is new, but nothing in it leads to this place."
     if need.plain_word:
         return (
             f"A gap: the base lacks it, and {where} has it only as an ordinary word. "
@@ -42,6 +63,7 @@ def summary(reports: Sequence[Report]) -> str:
     line = f"{count(gaps, 'gap')} in {sum(bool(report.gaps) for report in reports)} of {tasks}"
     others = {
         "waived": sum(need.status == "waived" for report in reports for need in report.needs),
+        "blocked by an earlier task": sum(bool(report.inherited) for report in reports),
         "incomplete": sum(bool(report.unchecked) for report in reports),
         "with no tests": sum(map(has_no_tests, reports)),
         "could not be audited": sum(bool(report.errors) for report in reports),
@@ -66,6 +88,8 @@ def standing(report: Report) -> str:
         return f"{gaps}, {unchecked}" if report.unchecked else gaps
     if has_no_tests(report):
         return "No tests yet"
+    if report.inherited and not report.unchecked:
+        return f"Inherits {count(len(report.inherited), 'gap')}"
     return unchecked if report.unchecked else "No gaps"
 
 

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from specgap.model import Excerpt, Finding, Need, Place, Report
-from specgap.report.messages import count, message, summary, why
+from specgap.report.messages import count, message, reach, summary, why
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "hint": "bold cyan"}
 GUTTER = "bold blue"
@@ -71,11 +71,22 @@ def _evidence(report: Report, need: Need) -> Iterator[Text]:
     if len(need.uses) > len(shown):
         yield _note("uses", f"{len(need.uses)} in all")
     if need.passage.line.strip():
-        label = "stated here" if need.status == "text" else "the closest passage"
-        yield from _excerpt(need.passage, "-", GUTTER, "write this as code" if need.plain_word else label)
+        yield from _excerpt(need.passage, "-", GUTTER, _passage_label(need))
+    if need.reach:
+        yield _note("reach", reach(need))
     tests = ", ".join(need.tests[:USES_SHOWN])
     more = f" and {count(len(need.tests) - USES_SHOWN, 'other')}" if len(need.tests) > USES_SHOWN else ""
     yield _note("task", f"{report.id}, used by {tests}{more}" if tests else report.id)
+
+
+def _passage_label(need: Need) -> str:
+    if need.status in ("text", "convention"):
+        return "stated here" if need.status == "text" else "follows from this"
+    if need.misnamed:
+        return f"the tests say `{need.symbol.name}`"
+    if need.symbol.holds:
+        return "say where this goes"
+    return "write this as code" if need.plain_word else "the closest passage"
 
 
 def _excerpt(excerpt: Excerpt, mark: str, style: str, label: str) -> Iterator[Text]:

@@ -74,6 +74,16 @@ class Tree(ABC):
         return tuple(sorted(path for path in paths if pattern.search(self.read(path) or b"")))
 
 
+def words_in(tree: Tree, words: frozenset[str], suffix: Suffix) -> frozenset[str]:
+    """Those of the words that some file holds."""
+    left = set(words)
+    for path in tree.search(words, suffix):
+        left.difference_update(re.findall(r"\w+", decode(tree.read(path) or b"")))
+        if not left:
+            break
+    return words - left
+
+
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
