@@ -24,6 +24,7 @@ class FileFacts(Fact, frozen=True):
     """`damaged_words` are those of the declarations with syntax errors: all that they might declare."""
 
     package: str
+    package_span: Span | None
     constraint: str
     imports: tuple[Import, ...]
     declarations: tuple[Declaration, ...]
@@ -43,12 +44,13 @@ def extract(data: bytes) -> FileFacts:
     parsed = salvaged.parsed
     reader = _Reader(parsed)
     package, comments, imports, tests = "", [], [], []
+    package_span = None
     for node in parsed.root.named_children:
         match node.type:
             case "comment" if not package:
                 comments.append(parsed.text(node))
             case "package_clause":
-                package = parsed.text(parts(node)[0])
+                package, package_span = parsed.text(parts(node)[0]), parsed.span(node)
             case "import_declaration":
                 imports += [read_import(parsed, spec) for spec in specs(node)]
             case "function_declaration" | "method_declaration":
@@ -64,6 +66,7 @@ def extract(data: bytes) -> FileFacts:
 
     return FileFacts(
         package=package,
+        package_span=package_span,
         constraint=read_constraint(comments),
         imports=tuple(imports),
         declarations=tuple(reader.declarations),

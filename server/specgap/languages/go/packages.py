@@ -48,6 +48,16 @@ class Source:
         )
 
     @cached_property
+    def is_in_wrong_package(self) -> bool:
+        """Whether it is a test that names neither its folder's package nor that package's `_test`."""
+        if not self.is_test or self.is_for_other_platform:
+            return False
+        names = {source.facts.package for source in self.package.code.sources} - {""}
+        return bool(names) and names.isdisjoint(
+            {self.facts.package, self.facts.package.removesuffix("_test")}
+        )
+
+    @cached_property
     def is_for_other_platform(self) -> bool:
         return is_for_other_platform(self.path, self.facts.constraint)
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from specgap.languages.go import stdlib
 from specgap.languages.go.fakes import Fakes
 from specgap.languages.go.impact import Radius
 from specgap.languages.go.inference import Inference
 from specgap.languages.go.interfaces import Interfaces
-from specgap.languages.go.meanings import Foreign, Meaning, Shape, TypeName, Unwritten
+from specgap.languages.go.meanings import Foreign, Meaning, Named, Shape, TypeName, Unwritten
 from specgap.languages.go.members import MemberSearch
 from specgap.languages.go.names import damage_among, find_name
 from specgap.languages.go.packages import Declared, Package, Packages, Source
@@ -40,11 +42,20 @@ class GoProgram:
 
     def references(self, path: str) -> Sequence[Use]:
         source = self._packages.with_uses(path)
-        return source.uses.uses if source and source.uses else ()
+        if source is None or source.uses is None:
+            return ()
+        implied = (
+            structs.replace(assertion, name=method)
+            for assertion in source.uses.assertions
+            for method in sorted(self._methods_asserted(source, assertion))
+        )
+        return (*source.uses.uses, *implied)
 
     def damage(self, path: str) -> Span | None:
         source = self._packages.with_uses(path)
-        return source.facts.error if source else None
+        if source is None:
+            return None
+        return source.facts.error or (source.facts.package_span if source.is_in_wrong_package else None)
 
     def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
         declared = self._package_of(symbol).code.owned_by(symbol.owner)
@@ -161,12 +172,25 @@ class GoProgram:
             return self._key(source, use)
         if use.role == "method":
             return self._fakes.resolve(source, self._inference.type(source, use.term), use.name)
+        if use.role == "implied":
+            return self._implied(source, use)
         answer, meaning, _ = self._inference.resolve(source, use.term)
         if isinstance(answer, Missing) and use.role == "qualifier":
             return self._qualifier(source, answer)
         if answer == CannotTell() and isinstance(term, Select):
             return self._member_of_unknown(source, use, is_new=isinstance(meaning, Unwritten))
         return answer
+
+    def _methods_asserted(self, source: Source, assertion: Use) -> frozenset[str]:
+        return self._interfaces.methods(self._inference.evaluate(source, assertion.interface))
+
+    def _implied(self, source: Source, use: Use) -> Answer:
+        """A method that an interface asks of the product's type. The solution may have stopped it asking."""
+        held = self._inference.evaluate(source, use.term)
+        is_fake = isinstance(held, Named) and held.source.is_test_side
+        if is_fake or use.name not in self._methods_asserted(source, use):
+            return Found()
+        return MemberSearch(self._inference, source, use.name).selected(held).answer
 
     def _import(self, source: Source, import_path: str) -> Answer:
         package = self._packages.imported(source.package.folder, import_path)
@@ -234,5 +258,5 @@ def _kind_shown(use: Use, symbol: Symbol) -> Kind:
     if use.role == "type":
         return "type"
     if symbol.owner:
-        return "method" if use.role == "call" else "field"
+        return "method" if use.role in ("call", "implied") else "field"
     return "function" if use.role == "call" else "name"

@@ -24,7 +24,7 @@ from specgap.languages.go.terms import (
 from specgap.languages.syntax import FactCache, Parsed
 from specgap.model import Span
 
-Role = Literal["import", "call", "type", "qualifier", "value", "key", "method"]
+Role = Literal["import", "call", "type", "qualifier", "value", "key", "method", "implied"]
 
 
 class Use(Fact, frozen=True):
@@ -33,6 +33,8 @@ class Use(Fact, frozen=True):
     `term` is the name or selection itself, but for three roles. For a `key` it is the type of the composite
     literal, for a `method` that the file declares it is the receiver's type, and for an `import` it is a
     `Name` that holds the path.
+
+    An `implied` use is a method that `var _ interface = term` asks for. The file's own facts give it no name.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Use(Fact, frozen=True):
     term: TermId
     within: tuple[str, ...]
     is_local: bool = False
+    interface: TermId = UNKNOWN
 
 
 class FileUses(Fact, frozen=True):
@@ -50,6 +53,7 @@ class FileUses(Fact, frozen=True):
     terms: tuple[Term, ...]
     flows: tuple[tuple[TermId, TermId], ...]
     qualifiers: frozenset[str]
+    assertions: tuple[Use, ...]
 
 
 def extract(data: bytes) -> FileUses:
@@ -58,7 +62,9 @@ def extract(data: bytes) -> FileUses:
         walker.top_level(node)
     uses = sorted(set(walker.uses), key=lambda use: use.span)
     qualifiers = frozenset(use.name for use in uses if use.role == "qualifier")
-    return FileUses(tuple(uses), tuple(walker.terms), tuple(walker.flows), qualifiers)
+    return FileUses(
+        tuple(uses), tuple(walker.terms), tuple(walker.flows), qualifiers, tuple(walker.assertions)
+    )
 
 
 USES = FactCache(extract)
@@ -80,6 +86,7 @@ class _Walker(Lowering):
     def __init__(self, parsed: Parsed) -> None:
         super().__init__(parsed)
         self.uses: list[Use] = []
+        self.assertions: list[Use] = []
         self.flows: dict[tuple[TermId, TermId], None] = {}
         self._within: tuple[str, ...] = ()
         self._results: tuple[TermId, ...] = ()
@@ -259,6 +266,11 @@ class _Walker(Lowering):
                 declared = self.value_of(type_node)
                 for value in held:
                     self._flow(value, declared)
+                    if value != UNKNOWN:
+                        span = self.parsed.span(type_node)
+                        self.assertions.append(
+                            Use("", span, "implied", value, self._within, interface=declared)
+                        )
                 held = [declared] * len(names)
             self.scope.update(zip(map(self.parsed.text, names), held, strict=True))
 

@@ -7,6 +7,7 @@ import tree_sitter
 import tree_sitter_python
 from tree_sitter import Node
 
+from specgap.languages.python.disguises import disguised
 from specgap.languages.python.facts import (
     END,
     OPAQUE,
@@ -65,6 +66,8 @@ class Source(Parsed):
 
     def __init__(self, data: bytes) -> None:
         super().__init__(GRAMMAR, data)
+        if self.root.has_error and (other := disguised(self.source)) != self.source:
+            super().__init__(GRAMMAR, data if Parsed(GRAMMAR, other).root.has_error else other)
         self._expressions: dict[int, Expr] = {}
 
     def field(self, node: Node, name: str) -> str:

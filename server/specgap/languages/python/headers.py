@@ -47,7 +47,7 @@ def function_signature(source: Source, function: Node, listed: list[Parameter]) 
     returns = function.child_by_field_name("return_type")
     result = f" -> {one_line(source, returns)}" if returns else ""
     generics = function.child_by_field_name("type_parameters")
-    name = source.field(function, "name") + (one_line(source, generics) if generics else "")
+    name = source.field(function, "name") + (_without_gaps(one_line(source, generics)) if generics else "")
     return f"{keyword} {name}({', '.join(written)}){result}"
 
 
@@ -61,8 +61,11 @@ def one_line(source: Source, node: Node) -> str:
     text = _without_metadata(source, node)
     if "\n" not in text:
         return text
-    text = re.sub(r"""("[^"\n]*"|'[^'\n]*')|#.*|\\(?=\r?\n)""", lambda match: match[1] or "", text)
-    return re.sub(r"(?<=[\[(]) |,? (?=[\])])", "", " ".join(text.split()))
+    return _without_gaps(re.sub(r"""("[^"\n]*"|'[^'\n]*')|#.*|\\(?=\r?\n)""", lambda m: m[1] or "", text))
+
+
+def _without_gaps(text: str) -> str:
+    return re.sub(r"(?<=[\[(]) |,? (?=[\])])| (?=,)", "", " ".join(text.split()))
 
 
 def _without_metadata(source: Source, node: Node) -> str:

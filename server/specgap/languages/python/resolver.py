@@ -120,13 +120,34 @@ class Resolver:
             return Found()
         if file.outline.error and not isinstance(found, Declaration):
             return Doubt(file.path)
-        modules = [self.inference.modules.imported(file, star) for star in file.outline.stars]
-        outcomes = [self._member(file, reference, module) for module in modules]
+        return self._through_stars(file, reference, file, found)
+
+    def _through_stars(
+        self, file: File, reference: Reference, importer: File, found: Declaration | Doubt | None
+    ) -> Outcome:
+        """Looks in the modules that a test-side file imports all of, past any that are test-side too."""
+        files, modules = [importer], []
+        for current in files:
+            for module in (self.inference.modules.imported(current, star) for star in current.outline.stars):
+                relay = self._relay(module, reference.name)
+                if relay is None:
+                    modules.append(module)
+                elif relay not in files:
+                    files.append(relay)
+        outcomes = [self._member(file, reference, module) for module in dict.fromkeys(modules)]
         if isinstance(found, Declaration):
             return next((outcome for outcome in outcomes if isinstance(outcome, Sighting)), Found())
-        if len(outcomes) == 1 and isinstance(outcomes[0], Missing) and not file.outline.dynamic:
+        is_dynamic = any(each.outline.dynamic for each in files)
+        if len(outcomes) == 1 and isinstance(outcomes[0], Missing) and not is_dynamic:
             return replace(outcomes[0], confidence=_weakest(outcomes[0].confidence, "likely"))
         return Doubt(found.damaged if found else None)
+
+    def _relay(self, module: Value, name: str) -> File | None:
+        """The file of a test-side module that can have a name only by a star import."""
+        if not isinstance(module, Module) or (file := module.file) is None or not file.outline.stars:
+            return None
+        is_own = name in Site(file).facts.names or self.inference.modules.submodule(module, name)
+        return file if not is_own and self.sources.is_test_side(file.path) else None
 
     def _module(self, file: File, reference: Reference, value: Value) -> Outcome:
         match value:
@@ -152,6 +173,8 @@ class Resolver:
     def _global(self, file: File, reference: Reference, module: Module) -> Outcome:
         name, modules = reference.name, self.inference.modules
         found = self.inference.names.in_module(module, name)
+        if relay := self._relay(module, name):
+            return self._through_stars(file, reference, relay, found)
         if isinstance(found, Declaration):
             symbol = self.symbols.of_global(module, found)
             return Sighting(symbol, resolver=self, file=file, reference=reference, module=module)
