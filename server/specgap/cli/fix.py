@@ -1,7 +1,10 @@
 """`specgap fix`"""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -11,13 +14,27 @@ from specgap.model import Confidence, Place, Report, SpecgapError
 from specgap.report.data import VERSION
 from specgap.report.messages import count
 
+if TYPE_CHECKING:
+    from specgap.repair.plan import Repair
+    from specgap.tasks.task import Source
+
+
+class Change(NamedTuple):
+    report: Report
+    path: Path
+    repair: "Repair"
+
 
 @click.command()
 @options.paths
 @click.option("--diff", is_flag=True, help="Show the changes and write nothing.")
 @click.option(
-    "--output", type=options.PATH, metavar="FILE", help="Where to write a repaired copy of a data set."
+    "--output",
+    type=options.PATH,
+    metavar="PATH",
+    help="Where to write a repaired copy of a data set or a folder.",
 )
+@click.option("--waive", is_flag=True, help="Leave the texts, and drop the blocked tests from the scored ones.")
 @options.form("text", "json")
 @options.repos
 @options.jobs
@@ -26,6 +43,7 @@ def fix(
     paths: tuple[Path, ...],
     diff: bool,
     output: Path | None,
+    waive: bool,
     form: str,
     repos: Path | None,
     jobs: int | None,
@@ -33,72 +51,106 @@ def fix(
 ) -> None:
     """Write the missing interface lines into each task's addendum.
 
-    Lines from an earlier run are brought up to date, or removed if nothing needs them. With --diff it exits
-    with 1 if there is something to write.
+    Lines from an earlier run are brought up to date, or removed if nothing needs them. It exits with 1 if
+    --diff has something to write, or if --waive leaves a gap because its task lists no test ids.
     """
-    from specgap.repair import addendum
-    from specgap.repair.edit import save, write_atomically
-    from specgap.tasks.swebench import with_texts
+    from specgap.repair.copies import InPlace, destination
+    from specgap.repair.plan import drop_blocked, state_gaps
+    from specgap.tasks.rows import RowTask
 
-    reports = audit(paths, repos, min_confidence, jobs)
-    if not diff:
-        _check_destination(reports, output)
+    sources: list[Source] = []
+    place = InPlace()
+
+    def keep(found: "Sequence[Source]") -> "list[Source]":
+        # A wrong destination is refused before the audit, which may take long.
+        nonlocal place
+        place = place if diff else destination(paths, found, output)
+        sources.extend(found)
+        return sources
+
+    reports = audit(paths, repos, min_confidence, jobs, keep)
     failed = complain_of_errors(reports)
-    edits = {
-        n: edit for n, report in enumerate(reports) if not report.errors and (edit := addendum.fix(report))
-    }
-    changes: list[dict[str, Any]] = []
-    for number, edit in edits.items():
-        report = reports[number]
-        try:
-            if edit.file and not diff:
-                save(edit.file, edit.old, edit.new)
-        except SpecgapError as error:
-            complain(str(error))
-            failed = True
-            continue
-        file = edit.file or output or report.home
-        changes.append(
-            {
-                "id": report.id,
-                "path": str(file),
-                "stated": [gap.symbol.name for gap in report.gaps],
-                "diff": edit.diff(str(Place(edit.file)) if edit.file else report.id),
-            }
-        )
-    if output and not diff:
-        write_atomically(
-            output, with_texts(reports[0].home, {n + 1: edit.new for n, edit in edits.items()}, output)
-        )
+    plan = partial(drop_blocked, edited={}) if waive else state_gaps
+    changes: list[Change] = []
+    rows: dict[Path, dict[int, dict[str, Any]]] = defaultdict(dict)
+    with place.writing(rows):
+        for source, report in zip(sources, reports, strict=True):
+            try:
+                if report.errors or (repair := plan(source, report)) is None:
+                    continue
+                targets = [place.target(file) for file in repair.edits or [report.home]]
+                for file, edit in () if diff else repair.edits.items():
+                    place.save(file, edit)
+            except SpecgapError as error:
+                complain(str(error))
+                failed = True
+                continue
+            if isinstance(source, RowTask):
+                rows[source.home][source.number] = repair.fields
+            changes.append(Change(report, output if diff and output and repair.fields else targets[0], repair))
+    unlisted = [report.id for report in reports if waive and report.status == "gaps" and not report.blocked_ids]
     if form == "json":
-        show_json({"version": VERSION, "written": not diff, "tasks": changes})
+        document = {"version": VERSION, "written": not diff, "tasks": list(map(_entry, changes))}
+        show_json(document | {"cost": _cost(changes, unlisted)} if waive else document)
     else:
-        show(_describe(changes, reports, diff))
-    raise SystemExit(FAILED if failed else FOUND if diff and changes else CLEAN)
+        show([*_lines(changes, diff), *_warnings(changes, unlisted), _summary(changes, reports, diff)])
+    raise SystemExit(FAILED if failed else FOUND if unlisted or (diff and changes) else CLEAN)
 
 
-def _check_destination(reports: list[Report], output: Path | None) -> None:
-    data_sets = sorted({report.home for report in reports if report.home.is_file()})
-    if output and (len(data_sets) != 1 or any(report.home != data_sets[0] for report in reports)):
-        raise SpecgapError("--output takes the repaired copy of one data set, so name just that file")
-    if data_sets and not output:
-        raise SpecgapError(
-            "a data set is not changed in place; give --output FILE, or --diff", Place(data_sets[0])
-        )
+def _entry(change: Change) -> dict[str, Any]:
+    report, path, repair = change
+    entry = {"id": report.id, "path": str(path), "stated": _stated(change), "diff": repair.diff}
+    if (loss := repair.loss) is None:
+        return entry
+    return entry | {
+        "dropped": loss.dropped,
+        "scored_left": loss.scored_left,
+        "fail_to_pass_left": loss.failing_left,
+    }
 
 
-def _describe(changes: list[dict[str, Any]], reports: list[Report], diff: bool) -> list[str]:
-    lines = []
+def _stated(change: Change) -> list[str]:
+    return [] if change.repair.loss else [gap.symbol.name for gap in change.report.gaps]
+
+
+def _cost(changes: list[Change], unlisted: list[str]) -> dict[str, Any]:
+    losses = [(change.report.id, loss) for change in changes if (loss := change.repair.loss)]
+    return {
+        "dropped_tests": sum(len(loss.dropped) for _, loss in losses),
+        "no_fail_to_pass": [task for task, loss in losses if loss.is_fatal],
+        "no_ids": unlisted,
+    }
+
+
+def _lines(changes: list[Change], diff: bool) -> Iterator[str]:
     for change in changes:
-        done = (
-            f"stated {', '.join(change['stated'])}" if change["stated"] else "brought the addendum up to date"
-        )
-        lines.append(change["diff"].rstrip("\n") if diff else f"{Place(Path(change['path']))}: {done}")
+        report, path, repair = change
+        where = f"{Place(path)}: {report.id}" if repair.fields else str(Place(path))
+        if diff:
+            yield repair.diff.rstrip("\n")
+        elif loss := repair.loss:
+            scored = count(len(loss.dropped) + loss.scored_left, "scored test")
+            left = "" if loss.failing_left is None else f"; {loss.failing_left} fail-to-pass left"
+            yield f"{where}: dropped {len(loss.dropped)} of {scored}{left}"
+        elif stated := _stated(change):
+            yield f"{where}: stated {', '.join(stated)}"
+        else:
+            yield f"{where}: brought the addendum up to date"
+
+
+def _warnings(changes: list[Change], unlisted: list[str]) -> Iterator[str]:
+    if hollow := _cost(changes, unlisted)["no_fail_to_pass"]:
+        yield f"Left with no fail-to-pass test, so that doing nothing passes: {', '.join(hollow)}"
+    if unlisted:
+        yield f"Left with gaps, since no listed test id is known to be blocked: {', '.join(unlisted)}"
+
+
+def _summary(changes: list[Change], reports: list[Report], diff: bool) -> str:
     tasks = count(len(reports), "task")
-    last = (
-        f"{'Would change' if diff else 'Changed'} {len(changes)} of {tasks}"
-        if changes
-        else f"Nothing to write in {tasks}"
-    )
+    line = f"{'Would change' if diff else 'Changed'} {len(changes)} of {tasks}"
+    if not changes:
+        line = f"Nothing to write in {tasks}"
+    elif dropped := _cost(changes, [])["dropped_tests"]:
+        line += f", at the cost of {count(dropped, 'scored test')}"
     unsure = sum(not report.is_complete for report in reports)
-    return [*lines, f"{last} ({unsure} not fully checked)" if unsure else last]
+    return f"{line} ({unsure} not fully checked)" if unsure else line

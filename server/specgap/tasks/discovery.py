@@ -9,7 +9,7 @@ from typing import NoReturn
 from specgap.model import Place, SpecgapError
 from specgap.tasks.folder import TEXT, FolderTask, default_text
 from specgap.tasks.manifest import MANIFEST, read_manifest
-from specgap.tasks.swebench import SUFFIXES, looks_like_rows, read_rows
+from specgap.tasks.rows import SUFFIXES, looks_like_rows, read_rows
 from specgap.tasks.task import Source
 from specgap.trees.files import Files, absolute
 

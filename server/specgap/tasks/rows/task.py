@@ -1,0 +1,174 @@
+"""One row as a task."""
+
+import json
+import zlib
+from collections.abc import Iterator, Set
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from specgap.model import Document, Place, Span, SpecgapError
+from specgap.tasks.manifest import MANIFEST, read_settings
+from specgap.tasks.repositories import find_commit, find_named, find_repository, is_named
+from specgap.tasks.rows.code import code_of, revisions_of
+from specgap.tasks.rows.containers.record import MARK, Fields, Record, Stored, Wanted
+from specgap.tasks.rows.schema import FAILING, Row
+from specgap.tasks.task import Brief, Code, Dataset, Origin
+from specgap.trees.commit import CommitTree
+from specgap.trees.files import Files
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """The audited fields of a row that cannot be read again alone, and the names of the others."""
+
+    data: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, fields: Fields, is_audited: Wanted) -> "Packed":
+        kept = {name: value if is_audited(name) else None for name, value in fields.items()}
+        return cls(zlib.compress(json.dumps(kept, default=_spelled).encode(), 1))
+
+    def fields(self, path: Path) -> Fields:
+        fields: Fields = json.loads(zlib.decompress(self.data))
+        return fields
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    cause: str
+
+    def fields(self, path: Path) -> Fields:
+        raise SpecgapError(self.cause)
+
+
+@dataclass(frozen=True, slots=True)
+class RowTask:
+    """`number` counts rows from 1, and `line` is where this one starts, if its file has lines."""
+
+    home: Path
+    number: int
+    line: int | None
+    stored: Stored
+    id: str | None = None
+    repo: str | None = None
+    revisions: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, path: Path, number: int, record: Record, is_audited: Wanted) -> "RowTask":
+        if isinstance(record.fields, SpecgapError):
+            return cls(path, number, record.line, Broken(record.fields.cause))
+        row = Row(record.fields)
+        task = cls(path, number, record.line, record.stored or Packed.of(record.fields, is_audited), row.id)
+        # The audit says what is wrong with it.
+        with suppress(SpecgapError):
+            task = replace(task, repo=row.repo)
+            task = replace(task, revisions=revisions_of(row))
+        return task
+
+    @classmethod
+    def rest(cls, path: Path, number: int, error: SpecgapError) -> "RowTask":
+        return cls(path, number, None, Broken(error.cause))
+
+    @property
+    def manifest(self) -> Path:
+        return self.home.parent / MANIFEST
+
+    @property
+    def default_id(self) -> str:
+        return self.id or f"{self.home.name}:{self.number}"
+
+    @property
+    def record(self) -> Place:
+        return Place(self.home, Span(self.line, 1, self.line, 1) if self.line else None)
+
+    def origin(self, files: Files) -> Origin | None:
+        dataset = self._dataset(files)
+        if self.repo:
+            return Origin(dataset.repos.get(self.repo, self.repo), self.revisions)
+        given = dataset.repo
+        return Origin(given.value, self.revisions) if given and is_named(given.value, given.folder) else None
+
+    def brief(self, files: Files) -> Brief:
+        settings = read_settings(self.home.parent, files)
+        with self._row() as row:
+            if not row.repo and not settings.dataset.repo:
+                advice = f'add `repo = "owner/name"` under `[dataset]` in {MANIFEST}'
+                raise SpecgapError(f"missing required field `repo`; if all rows have the same, {advice}")
+            row.key(MARK)
+            text, *more = (Document(part, None) for part in row.prompt(settings.dataset.text))
+            scored = dict.fromkeys(row.scored()) or None
+        return Brief(self.default_id, text, settings, scored=scored, more_text=tuple(more))
+
+    def code(self, files: Files, repos: Path | None) -> Code:
+        dataset = self._dataset(files)
+        with self._row() as row:
+            code = code_of(row, self._base(row.commit, dataset, files, repos), self.record)
+        return replace(code, problems=tuple(map(self._placed, code.problems)))
+
+    def with_text(self, files: Files, text: str) -> Fields:
+        """The fields to change so that this is the row's text, each encoded as it was."""
+        with self._row() as row:
+            return row.with_text(self._dataset(files).text, text)
+
+    def without_scored(self, ids: Set[str]) -> Fields:
+        """The fields to change so that these tests no longer count."""
+        with self._row() as row:
+            return row.without_scored(ids)
+
+    def failing(self) -> list[str]:
+        """The scored tests that fail without a solution."""
+        with self._row() as row:
+            return row.scored(FAILING)
+
+    def _dataset(self, files: Files) -> Dataset:
+        return read_settings(self.home.parent, files).dataset
+
+    def _base(self, commit: str, dataset: Dataset, files: Files, repos: Path | None) -> CommitTree:
+        if self.repo is None and (given := dataset.repo):
+            repository = find_repository(given.value, given.folder, files, repos, given.place)
+            return find_commit(repository, commit, files, self.record)
+        name = self.repo or ""
+        if name not in dataset.repos:
+            repository = find_named(name, files, repos, self.record)
+            try:
+                return find_commit(repository, commit, files, self.record)
+            except SpecgapError as error:
+                advice = f'add `repos."{name}" = "owner/name"` under `[dataset]` in {MANIFEST}'
+                raise SpecgapError(f"{error.cause}; if it is in another, {advice}") from error
+        try:
+            repository = find_named(dataset.repos[name], files, repos, self.record)
+            return find_commit(repository, commit, files, self.record)
+        except SpecgapError:
+            # Of the tasks under one name, some may be from before a repository moved and some from after.
+            with suppress(SpecgapError):
+                return find_commit(find_named(name, files, repos, self.record), commit, files, self.record)
+            raise
+
+    @contextmanager
+    def _row(self) -> Iterator[Row]:
+        """The row is read anew each time, so that a list of tasks stays small."""
+        try:
+            yield Row(self.stored.fields(self.home))
+        except SpecgapError as error:
+            raise self._placed(error) from error
+
+    def _placed(self, error: SpecgapError) -> SpecgapError:
+        if error.place not in (None, self.record):
+            return error
+        is_told_by_line = self.line and (self.line > 1 or self.number == 1)
+        return SpecgapError(
+            error.cause if is_told_by_line else f"row {self.number}: {error.cause}", self.record
+        )
+
+
+def text_fields(path: Path) -> tuple[str, ...] | None:
+    """The fields that the manifests above a data file choose. A fault in them is each row's to report."""
+    with suppress(SpecgapError):
+        return read_settings(path.parent, Files()).dataset.text
+    return None
+
+
+def _spelled(value: object) -> str:
+    """Some writers of Parquet store strings as bytes."""
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)
