@@ -34,7 +34,9 @@ class Change(NamedTuple):
     metavar="PATH",
     help="Where to write a repaired copy of a data set or a folder.",
 )
-@click.option("--waive", is_flag=True, help="Leave the texts, and drop the blocked tests from the scored ones.")
+@click.option(
+    "--waive", is_flag=True, help="Leave the texts, and drop the blocked tests from the scored ones."
+)
 @options.form("text", "json")
 @options.repos
 @options.jobs
@@ -87,8 +89,12 @@ def fix(
                 continue
             if isinstance(source, RowTask):
                 rows[source.home][source.number] = repair.fields
-            changes.append(Change(report, output if diff and output and repair.fields else targets[0], repair))
-    unlisted = [report.id for report in reports if waive and report.status == "gaps" and not report.blocked_ids]
+            changes.append(
+                Change(report, output if diff and output and repair.fields else targets[0], repair)
+            )
+    unlisted = [
+        report.id for report in reports if waive and report.status == "gaps" and not report.blocked_ids
+    ]
     if form == "json":
         document = {"version": VERSION, "written": not diff, "tasks": list(map(_entry, changes))}
         show_json(document | {"cost": _cost(changes, unlisted)} if waive else document)

@@ -76,7 +76,7 @@ class RowTask:
 
     @property
     def default_id(self) -> str:
-        return self.id or f"{self.home.name}:{self.number}"
+        return self.id or f"{self.home.name}:{self._own_line or self.number}"
 
     @property
     def record(self) -> Place:
@@ -156,10 +156,14 @@ class RowTask:
     def _placed(self, error: SpecgapError) -> SpecgapError:
         if error.place not in (None, self.record):
             return error
-        is_told_by_line = self.line and (self.line > 1 or self.number == 1)
         return SpecgapError(
-            error.cause if is_told_by_line else f"row {self.number}: {error.cause}", self.record
+            error.cause if self._own_line else f"row {self.number}: {error.cause}", self.record
         )
+
+    @property
+    def _own_line(self) -> int | None:
+        """A whole array may be on one line."""
+        return self.line if self.line and self.line >= self.number else None
 
 
 def text_fields(path: Path) -> tuple[str, ...] | None:

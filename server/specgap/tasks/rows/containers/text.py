@@ -6,7 +6,7 @@ import shutil
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NamedTuple, cast
@@ -75,7 +75,9 @@ class TextRows(ABC):
             for number, (data, offset, _) in enumerate(self.pieces(rows), 1):
                 copy.write(original.read(offset - original.tell()))
                 original.read(len(data))
-                copy.write(self.edited(data.decode(), changes[number]).encode() if number in changes else data)
+                copy.write(
+                    self.edited(data.decode(), changes[number]).encode() if number in changes else data
+                )
             shutil.copyfileobj(original, copy)
 
 
@@ -95,18 +97,15 @@ class Stretch:
         return self.container.fields(data)
 
 
-def unpacked(path: Path) -> IO[bytes]:
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
     """The file's content, from after its byte order mark."""
     with path.open("rb") as file:
-        is_packed = file.read(len(GZIP_START)) == GZIP_START
-    stream = cast(IO[bytes], gzip.open(path)) if is_packed else path.open("rb")
-    try:
-        if stream.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
-            stream.seek(0)
-    except BaseException:
-        stream.close()
-        raise
-    return stream
+        is_packed = file.peek().startswith(GZIP_START)
+        with cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_packed else nullcontext(file) as stream:
+            if stream.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
+                stream.seek(0)
+            yield stream
 
 
 def packed(output: Path, stream: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
