@@ -82,6 +82,14 @@ class RowTask:
     def record(self) -> Place:
         return Place(self.home, Span(self.line, 1, self.line, 1) if self.line else None)
 
+    @property
+    def data(self) -> bytes:
+        """Its content, which is the same wherever in the file it is."""
+        try:
+            return json.dumps(self.stored.fields(self.home)).encode()
+        except SpecgapError as error:
+            return error.cause.encode(errors="replace")
+
     def origin(self, files: Files) -> Origin | None:
         dataset = self._dataset(files)
         if self.repo:
