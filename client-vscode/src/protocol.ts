@@ -1,7 +1,7 @@
 // The server's extensions to the protocol, which docs/server.md describes.
 import { type Location, NotificationType, RequestType } from "vscode-languageclient/node";
 
-export type NeedStatus = "gap" | "waived" | "text";
+export type NeedStatus = "gap" | "waived" | "text" | "convention" | "earlier-task";
 
 export interface Target {
   path?: string;

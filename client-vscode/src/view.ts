@@ -7,6 +7,8 @@ const FILTERS: { label: string; status: NeedStatus }[] = [
   { label: "Gaps", status: "gap" },
   { label: "Waived", status: "waived" },
   { label: "Stated", status: "text" },
+  { label: "Settled by convention", status: "convention" },
+  { label: "From an earlier task", status: "earlier-task" },
 ];
 const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("problemsWarningIcon.foreground"));
 const ERROR = new vscode.ThemeIcon("error", new vscode.ThemeColor("problemsErrorIcon.foreground"));
@@ -18,6 +20,8 @@ const ICONS: Record<string, vscode.ThemeIcon> = {
   "need.gap": WARNING,
   "need.waived": new vscode.ThemeIcon("mute"),
   "need.text": new vscode.ThemeIcon("check"),
+  "need.convention": new vscode.ThemeIcon("check"),
+  "need.earlier-task": new vscode.ThemeIcon("history"),
   use: new vscode.ThemeIcon("references"),
   "problem.error": ERROR,
   "problem.warning": WARNING,

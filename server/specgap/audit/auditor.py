@@ -105,11 +105,22 @@ class Auditor:
         report = report or Report(source.default_id, source.home, source.manifest, record=source.record)
         return replace(report, errors=(failure,))
 
-    def still_blocked(self, gaps: Sequence[Heirloom]) -> dict[Symbol, int]:
+    def still_blocked(self, gaps: Sequence[Heirloom]) -> dict[Symbol, int] | None:
         """How many scored tests each gap of an earlier task blocks in the last run, unless stated since."""
-        if self._last is None or self._code is None:
-            return {}
-        (brief, texts, analyses), code = self._last, self._code
+        try:
+            return self._count_blocked(gaps, self._code, *self._last) if self._last and self._code else None
+        except Exception:
+            log.exception("the inherited gaps of %s could not be worked out", self.source.home)
+            return None
+
+    def _count_blocked(
+        self,
+        gaps: Sequence[Heirloom],
+        code: Code,
+        brief: Brief,
+        texts: list[Statements],
+        analyses: list[Analysis],
+    ) -> dict[Symbol, int]:
         touched = {test for analysis in analyses for test in analysis.tests}
         counts = {}
         for language in LANGUAGES:

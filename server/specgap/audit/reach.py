@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from specgap.languages.protocol import CannotTell, Found, Language, Test
-from specgap.model import Inherited, Need, Reach, Report, Symbol
+from specgap.model import Inherited, Need, Place, Reach, Report, SpecgapError, Symbol
 from specgap.trees.tree import Tree
 
 
@@ -19,8 +19,8 @@ class Heirloom(NamedTuple):
 
 Question = tuple[int, tuple[Heirloom, ...]]
 """A later task's number among the reports, and the gaps before it."""
-Ask = Callable[[Sequence[Question]], Iterable[Mapping[Symbol, int]]]
-"""For each question, how many scored tests of that task each gap still blocks."""
+Ask = Callable[[Sequence[Question]], Iterable[Mapping[Symbol, int] | None]]
+"""For each question, how many scored tests of that task each gap still blocks. None if not known."""
 
 
 def with_reach(reports: Sequence[Report], ask: Ask) -> list[Report]:
@@ -45,6 +45,12 @@ def with_reach(reports: Sequence[Report], ask: Ask) -> list[Report]:
     reach: dict[tuple[int, Symbol], list[Reach]] = defaultdict(list)
     for (number, _), counts in zip(questions, ask(questions) if questions else (), strict=True):
         report = reports[number]
+        if counts is None:
+            failure = SpecgapError(
+                "the gaps that it inherits could not be worked out", report.record or Place(report.home)
+            )
+            result[number] = replace(report, errors=(failure,))
+            continue
         own = {gap.symbol.key: gap.blocked_tests for gap in report.gaps}
         inherited = []
         for key, (origin, gap) in origins[number].items():

@@ -26,6 +26,7 @@ def audit(
     min_confidence: Confidence = "likely",
     jobs: int | None = None,
     keep: "Callable[[Sequence[Source]], list[Source]] | None" = None,
+    scheduler: str | None = None,
 ) -> list[Report]:
     """`keep` chooses among the tasks that are found."""
     from specgap.audit.batch import audit_all
@@ -40,13 +41,15 @@ def audit(
         roots = sorted({source.manifest.parent for source in kept} - left_out) if left_out else roots
         sources = kept
     if len(sources) < PROGRESS_FROM or not sys.stderr.isatty():
-        return audit_all(sources, roots, repos, min_confidence, jobs)
+        return audit_all(sources, roots, repos, min_confidence, jobs, scheduler=scheduler)
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         bar = progress.add_task("Auditing", total=len(sources))
-        return audit_all(sources, roots, repos, min_confidence, jobs, lambda: progress.advance(bar))
+        return audit_all(
+            sources, roots, repos, min_confidence, jobs, lambda: progress.advance(bar), scheduler
+        )
 
 
 def show(lines: Iterable[Text | str]) -> None:

@@ -20,6 +20,9 @@ repos = click.option(
 jobs = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="How many processes to use."
 )
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Audit on this Dask cluster, whose workers see the same files."
+)
 min_confidence = click.option(
     "--min-confidence",
     type=click.Choice(CONFIDENCES),

@@ -223,7 +223,8 @@ class Session:
             self.views.remember(home, None)
             self._has_news_for_client = True
         for home, report in reports.items():
-            if report.findings != self.reports[home].findings:
+            if report is not self.reports[home] and report != self.reports[home]:
+                self._has_news_for_client = True
                 self.publisher.store(home, diagnostics(report, mapper, self.views))
         self.reports = reports
         for path in touched:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from specgap.audit.auditor import Auditor
+from specgap.audit.reach import with_reach
 from specgap.audit.waivers import with_stale_waivers
 from specgap.model import Confidence, Report
 from specgap.tasks.discovery import MARKS, enclosing_task, is_searched, task_folders
@@ -61,7 +62,10 @@ class Workspace:
         """Every task's report, with the findings that take all the tasks to see."""
         ordered = [self._reports[home] for home in self._auditors if home in self._reports]
         roots = (*self._roots, *self._auditors)
-        return {report.home: report for report in with_stale_waivers(ordered, roots)}
+        chained = with_reach(
+            ordered, lambda asked: (self._auditors[ordered[n].home].still_blocked(gaps) for n, gaps in asked)
+        )
+        return {report.home: report for report in with_stale_waivers(chained, roots)}
 
     def inputs(self, home: Path) -> set[Path]:
         return self._auditors[home].inputs

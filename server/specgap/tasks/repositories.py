@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
@@ -18,28 +19,32 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SPECGAP_CACHE") or user_cache_path("specgap"))
 
 
-def find_named(name: str, files: Files, repos: Path | None, at: Place) -> Repository:
-    """The repository `owner/name`, under `--repos`, `$SPECGAP_REPOS` or the cache."""
+def places_of(name: str, repos: Path | None, at: Place | None = None) -> Iterator[Path]:
+    """Where the repository `owner/name` may be: under `--repos`, `$SPECGAP_REPOS` or the cache."""
     if not OWNER_AND_NAME.fullmatch(name):
         raise SpecgapError(f"the repository `{name}` is not of the form `owner/name`", at)
     given = [Path(root) for root in (repos, os.environ.get("SPECGAP_REPOS")) if root]
-    tried = []
     for root in [*given, None]:
         path = absolute((root or cache_folder() / "repos") / name)
-        for candidate in (path, path.with_name(f"{path.name}.git")):
-            if _is_repository(candidate):
-                return Repository(candidate)
+        yield from (path, path.with_name(f"{path.name}.git"))
+
+
+def find_named(name: str, files: Files, repos: Path | None, at: Place) -> Repository:
+    tried = []
+    for path in places_of(name, repos, at):
+        if is_repository(path):
+            return Repository(path)
         files.depend_on(path)
         tried.append(str(path))
-    cause = f"the repository `{name}` is not at {' or '.join(dict.fromkeys(tried))}"
+    cause = f"the repository `{name}` is not at {' or '.join(dict.fromkeys(tried[::2]))}"
     raise SpecgapError(
-        f"{cause}; clone it there, or set --repos or SPECGAP_REPOS to the folder that holds it", at
+        f"{cause}; run `specgap clone`, or set --repos or SPECGAP_REPOS to the folder that holds it", at
     )
 
 
 def is_named(name: str, folder: Path) -> bool:
     """Whether a task in this folder means `owner/name` rather than a path."""
-    return bool(OWNER_AND_NAME.fullmatch(name)) and not _is_repository(folder / name)
+    return bool(OWNER_AND_NAME.fullmatch(name)) and not is_repository(folder / name)
 
 
 def find_repository(name: str, folder: Path, files: Files, repos: Path | None, at: Place) -> Repository:
@@ -66,5 +71,5 @@ def find_commit(repository: Repository, revision: str, files: Files, at: Place) 
     return CommitTree(repository, commit)
 
 
-def _is_repository(path: Path) -> bool:
+def is_repository(path: Path) -> bool:
     return (path / ".git").exists() or ((path / "HEAD").is_file() and (path / "objects").is_dir())

@@ -102,7 +102,7 @@ class Repository:
         return None
 
 
-def _environment(settings: Settings = ()) -> dict[str, str]:
+def environment(settings: Settings = ()) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name not in LOCATING_VARIABLES}
     first = int(kept.get("GIT_CONFIG_COUNT") or 0)
     for number, (key, value) in enumerate(settings, first):
@@ -116,7 +116,7 @@ def _run(
 ) -> bytes:
     try:
         command = [*GIT, "-C", str(folder), *arguments]
-        done = subprocess.run(command, input=stdin, capture_output=True, env=_environment(settings))
+        done = subprocess.run(command, input=stdin, capture_output=True, env=environment(settings))
     except FileNotFoundError as error:
         raise SpecgapError(
             "git is needed to read this repository, and is not on PATH", Place(folder)
@@ -135,7 +135,7 @@ def _reader(git_dir: Path) -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=_environment(),
+            env=environment(),
         )
         if len(_readers) > READERS_KEPT:
             _close(_readers.popitem(last=False)[1])

@@ -1,0 +1,66 @@
+"""Getting a repository from a remote. Only `specgap clone` comes here."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from specgap.model import SpecgapError
+from specgap.trees.repository import Repository, environment
+
+PROTOCOLS = "https:http:ssh:git:file"
+"""The others run programs that the address names."""
+MARK = "specgap.cloned"
+HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+def clone(url: str, path: Path) -> None:
+    """A bare clone, which appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
+    try:
+        _git(
+            "clone",
+            "--bare",
+            "--quiet",
+            "--template=",
+            f"--config={MARK}=true",
+            "--",
+            url,
+            str(scratch / "git"),
+        )
+        (scratch / "git").rename(path)
+    finally:
+        shutil.rmtree(scratch)
+
+
+def is_ours(repository: Repository) -> bool:
+    """Whether `clone` made it. Any other repository is only read."""
+    return _git("-C", str(repository.git_dir), "config", "--local", "--default=", MARK) == "true"
+
+
+def fetch(repository: Repository, revisions: list[str]) -> None:
+    """Bring branches and tags up to date, then ask by hash for the commits that none of them leads to."""
+    command = ("-C", str(repository.git_dir), "fetch", "--quiet", "--tags", "--force", "origin")
+    _git(*command, "+refs/heads/*:refs/heads/*")
+    for revision in revisions:
+        if HASH.fullmatch(revision) and repository.commit(revision) is None:
+            _git(*command, f"{revision}:refs/specgap/{revision}", check=False)
+
+
+def _git(*arguments: str, check: bool = True) -> str:
+    # GitHub answers a name that does not exist by asking for a password.
+    settings = {"GIT_ALLOW_PROTOCOL": PROTOCOLS, "GIT_TERMINAL_PROMPT": "0"}
+    try:
+        done = subprocess.run(
+            ["git", *arguments], stdin=subprocess.DEVNULL, capture_output=True, env=environment() | settings
+        )
+    except FileNotFoundError as error:
+        raise SpecgapError("git is not on PATH") from error
+    if check and done.returncode:
+        lines = os.fsdecode(done.stderr).strip().split("\n")
+        cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+        raise SpecgapError(cause.removeprefix("fatal: "))
+    return os.fsdecode(done.stdout).strip()
