@@ -157,6 +157,10 @@ async def pull_file(
 ) -> types.RelatedFullDocumentDiagnosticReport:
     path = path_of(params.text_document.uri)
     await ls.session.settled(path)
+    workspace = ls.client_capabilities.workspace
+    # A client that can be told to ask again need not wait for every row of a data set.
+    if not (workspace and workspace.diagnostics and workspace.diagnostics.refresh_support):
+        await ls.session.rows.settled(path)
     return types.RelatedFullDocumentDiagnosticReport(items=ls.session.publisher.of(path) if path else [])
 
 

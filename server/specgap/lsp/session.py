@@ -18,6 +18,7 @@ from specgap.lsp.mapper import Mapper, path_of
 from specgap.lsp.options import Options
 from specgap.lsp.progress import ScanProgress
 from specgap.lsp.publisher import Publisher
+from specgap.lsp.rows import OpenRows
 from specgap.lsp.views import Views
 from specgap.lsp.watcher import Watcher
 from specgap.lsp.workspace import Workspace
@@ -45,6 +46,7 @@ class Session:
         )
         self._progress = ScanProgress(server)
         self.publisher = Publisher(server)
+        self.rows = OpenRows(options, self.publisher, self.settled)
         self.views = Views(are_virtual=options.extended)
         self.reports: dict[Path, Report] = {}
 
@@ -67,6 +69,7 @@ class Session:
 
     def stop(self) -> None:
         self._task.cancel()
+        self.rows.stop()
         self._watcher.stop()
 
     def mapper(self) -> Mapper:
@@ -200,6 +203,7 @@ class Session:
         self._news.clear()
         changed, reshaped, retry = self._changed, self._reshaped, self._retry
         self._changed, self._reshaped, self._touched, self._retry = set(), set(), set(), False
+        self.rows.update(mapper, changed, retry)
         roots = self._roots()
 
         def update() -> None:

@@ -1,16 +1,17 @@
 """Data sets stored as rows. `containers/` knows how rows are stored, and `schema.py` what they mean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from specgap.model import SpecgapError
 from specgap.tasks.rows.containers import SUFFIXES, container_of, may_hold_rows
-from specgap.tasks.rows.containers.record import reading
+from specgap.tasks.rows.containers.json_rows import parse_row
+from specgap.tasks.rows.containers.record import Record, reading
 from specgap.tasks.rows.schema import audited_fields, has_tests
 from specgap.tasks.rows.task import RowTask, text_fields
 
-__all__ = ["SUFFIXES", "RowTask", "looks_like_rows", "read_rows"]
+__all__ = ["SUFFIXES", "RowTask", "lines_are_rows", "looks_like_rows", "read_rows", "row_of"]
 
 SNIFFED_ROWS = 5
 
@@ -39,3 +40,21 @@ def read_rows(path: Path) -> Iterator[RowTask]:
         if not number:
             raise
         yield RowTask.rest(path, number + 1, error)
+
+
+def lines_are_rows(lines: Iterable[str]) -> bool:
+    """For the lines of a `.jsonl` file in an editor."""
+    records = map(_record, islice(filter(str.strip, lines), SNIFFED_ROWS))
+    return has_tests(list(record.fields) for record in records if isinstance(record.fields, dict))
+
+
+def row_of(path: Path, line: str) -> RowTask:
+    """One such line, which need not be saved, as if it were the file's first."""
+    return RowTask.of(path, 1, _record(line), bool)
+
+
+def _record(line: str) -> Record:
+    try:
+        return Record(parse_row(line), 1)
+    except SpecgapError as error:
+        return Record(error, 1)

@@ -27,7 +27,7 @@ class Packed:
     @classmethod
     def of(cls, fields: Fields, is_audited: Wanted) -> "Packed":
         kept = {name: value if is_audited(name) else None for name, value in fields.items()}
-        return cls(zlib.compress(json.dumps(kept, default=_spelled).encode(), 1))
+        return cls(zlib.compress(json.dumps(kept, default=str).encode(), 1))
 
     def fields(self, path: Path) -> Fields:
         fields: Fields = json.loads(zlib.decompress(self.data))
@@ -179,8 +179,3 @@ def text_fields(path: Path) -> tuple[str, ...] | None:
     with suppress(SpecgapError):
         return read_settings(path.parent, Files()).dataset.text
     return None
-
-
-def _spelled(value: object) -> str:
-    """Some writers of Parquet store strings as bytes."""
-    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else str(value)

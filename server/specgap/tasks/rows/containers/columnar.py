@@ -56,7 +56,8 @@ class Parquet:
                 ),
                 store_schema=False,
             ) as writer:
-                writer.add_key_value_metadata(metadata)
+                if metadata:
+                    writer.add_key_value_metadata(metadata)
                 groups = map(file.read_row_group, range(file.num_row_groups))
                 for group in _changed(groups, changes):
                     writer.write_table(group, row_group_size=max(len(group), 1))
@@ -143,9 +144,14 @@ def _records(path: Path, batches: Iterator[Any], names: list[str]) -> Iterator[R
         for at in range(len(batch)):
             try:
                 (row,) = batch.slice(at, 1).to_pylist(maps_as_pydicts="strict")
-                yield Record(dict.fromkeys(names) | row)
+                yield Record({name: _decoded(row.get(name)) for name in names})
             except (ValueError, KeyError, OverflowError) as error:
                 yield Record(SpecgapError(f"has a value that cannot be read: {error}"))
+
+
+def _decoded(value: object) -> object:
+    """Some writers store strings as bytes."""
+    return value.decode() if isinstance(value, bytes) else value
 
 
 def _changed(parts: Iterator[Any], changes: Changes) -> Iterator[Any]:
