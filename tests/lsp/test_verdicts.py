@@ -31,9 +31,8 @@ async def test_a_hover_shows_the_evidence_of_a_convention(editor, tmp_path):
     test = write(tmp_path, files) / "tests/test_clock.py"
     await editor.start(tmp_path)
     editor.open(test)
-    assert "`parse_span` follows from `span`, like `parse_date`, `parse_time`." in await hover(
-        editor, test, 0, 20
-    )
+    shown = await editor.hover(test, 0, 20)
+    assert "`parse_span` follows from `span`, like `parse_date`, `parse_time`." in shown
     assert editor.shown(test) == []
 
 
