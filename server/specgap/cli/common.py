@@ -31,6 +31,7 @@ def audit(
     """`keep` chooses among the tasks that are found."""
     from specgap.audit.batch import audit_all
     from specgap.tasks.discovery import discover
+    from specgap.trees.files import absolute
 
     roots = paths or [Path()]
     sources = discover(roots)
@@ -38,7 +39,9 @@ def audit(
         kept = keep(sources)
         # A task that is left out may use a waiver that it shares, so no folder above it was searched whole.
         left_out = {folder for source in set(sources) - set(kept) for folder in source.manifest.parents}
-        roots = sorted({source.manifest.parent for source in kept} - left_out) if left_out else roots
+        if left_out:
+            whole = {folder for source in kept for folder in source.manifest.parents} - left_out
+            roots = [folder for folder in whole if any(map(folder.is_relative_to, map(absolute, roots)))]
         sources = kept
     if len(sources) < PROGRESS_FROM or not sys.stderr.isatty():
         return audit_all(sources, roots, repos, min_confidence, jobs, scheduler=scheduler)

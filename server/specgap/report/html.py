@@ -1,0 +1,150 @@
+"""One page that needs no other file. Each section is a template of its own in `templates/`."""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from importlib.metadata import version
+from importlib.resources import files
+from os.path import commonpath
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from specgap.model import Document, Excerpt, Need
+from specgap.positions import Lines
+from specgap.report import figures
+from specgap.report.graph import chains
+from specgap.report.messages import count, standing, why
+from specgap.report.results import NOT_CHECKED, Outcome, Results, Task, one_line, pieces
+from specgap.report.terminal import printable
+from specgap.rules import RULES
+
+OUTCOMES: dict[Outcome, str] = {
+    "gaps": "Has a gap",
+    "inherits": "Inherits a gap",
+    "error": "Could not be audited",
+    "incomplete": "Not fully checked",
+    "no-tests": "No tests",
+    "clean": "No gap",
+}
+USES_SHOWN = 3
+CONTEXT = 100
+MAX_MARKED = 600
+
+
+class Quote(NamedTuple):
+    """An excerpt's line, cut around what is marked."""
+
+    where: str
+    before: str
+    marked: str
+    after: str
+
+
+def render(results: Results) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "count": count,
+        "digest": _digest,
+        "percent": _percent,
+        "prose": _prose,
+        "quote": _quote,
+        "standing": _standing,
+        "uses": _uses,
+        "why": why,
+    }
+    environment.globals |= {"OUTCOMES": OUTCOMES, "NOT_CHECKED": NOT_CHECKED, "RULES": RULES}
+    tasks = results.tasks
+    page = environment.get_template("page.html").render(
+        results=results,
+        title=_title(results),
+        version=version("specgap"),
+        style=_asset("page.css"),
+        script=_asset("page.js"),
+        overall=figures.group("", tasks),
+        at_risk=figures.tests_at_risk(tasks),
+        outcomes=Counter(task.outcome for task in tasks),
+        repositories=figures.by_repository(tasks),
+        rules=figures.by_rule(tasks),
+        chains=chains(results),
+        listed=sorted((task for task in tasks if task.entries or task.outcome != "clean"), key=_urgency),
+    )
+    return printable(page)
+
+
+def _title(results: Results) -> str:
+    """The data file, or the folder that holds all the tasks."""
+    homes = [report.home for report in results.reports]
+    return Path(commonpath(homes)).name if len({home.anchor for home in homes}) == 1 else ""
+
+
+def _urgency(task: Task) -> tuple[int, int]:
+    return list(OUTCOMES).index(task.outcome), -task.report.blocked_tests
+
+
+def _standing(task: Task) -> str:
+    if task.outcome == "inherits":
+        return f"An earlier gap blocks {count(max(task.inherited.values()), 'test')}"
+    return standing(task.report)
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files(__package__).joinpath("templates", name).read_text(encoding="utf-8"))
+
+
+def _digest(text: str) -> str:
+    """How a content security policy allows one inline script or style."""
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
+
+
+def _percent(ratio: float) -> str:
+    """Rounding never makes "some" read as none, or "most" as all."""
+    if 0 < ratio < 0.0005 or 0.9995 <= ratio < 1:
+        return "<0.1%" if ratio < 0.5 else ">99.9%"
+    return f"{ratio:.1%}".replace(".0%", "%")
+
+
+def _prose(text: str) -> Markup:
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if is_code else escape(piece)
+        for piece, is_code in pieces(text)
+    )
+
+
+def _uses(need: Need) -> Iterable[Excerpt]:
+    """The first few, one for each line."""
+    lines: dict[tuple[str, int], Excerpt] = {}
+    for use in need.uses:
+        lines.setdefault((use.path, use.span.line), use)
+    return list(lines.values())[:USES_SHOWN]
+
+
+def _quote(excerpt: Excerpt, whole: Document | None = None) -> Quote:
+    """An excerpt has only its first line. The rest of a wrapped sentence is taken from the `whole` text."""
+    span, line = excerpt.span, excerpt.line
+    start, end = span.column - 1, span.end_column - 1
+    if span.end_line > span.line:
+        lines = Lines(whole.text if whole else "")
+        if lines.line(span.line) == line:
+            line = " ".join(map(lines.line, range(span.line, span.end_line + 1)))
+            end += len(line) - len(lines.line(span.end_line))
+        else:
+            end = len(line)
+            line += " …"
+    line, end = one_line(line), min(end, start + MAX_MARKED)
+    before, after = line[:start].lstrip(), line[end:].rstrip()
+    return Quote(
+        f"{excerpt.path}, line {span.line}",
+        f"…{before[-CONTEXT:]}" if len(before) > CONTEXT else before,
+        line[start:end],
+        f"{after[:CONTEXT]}…" if len(after) > CONTEXT else after,
+    )
