@@ -2,7 +2,19 @@
 
 from pathlib import Path
 
-from specgap.model import Excerpt, Finding, Need, Place, Reach, Report, Span, SpecgapError, Symbol, Unchecked, Waiver
+from specgap.model import (
+    Excerpt,
+    Finding,
+    Need,
+    Place,
+    Reach,
+    Report,
+    Span,
+    SpecgapError,
+    Symbol,
+    Unchecked,
+    Waiver,
+)
 
 HOSTILE = (
     "=1+1;@SUM(A1) </title></style></script></pre><script>window.ran=1</script>"

@@ -39,7 +39,9 @@ def test_what_is_known_passes_wherever_it_moves(tasks, tmp_path):
         file.write_text(f"\n\n{file.read_text()}")
     assert check(moved) == (
         0,
-        ["3 gaps in 2 of 2 tasks (1 incomplete, 1 other finding). Against the baseline: 0 new, 4 known, 0 mended"],
+        [
+            "3 gaps in 2 of 2 tasks (1 incomplete, 1 other finding). Against the baseline: 0 new, 4 known, 0 mended"
+        ],
     )
 
 
@@ -110,16 +112,22 @@ def test_what_could_not_be_checked_is_neither_mended_nor_excused(tasks):
 
 
 def test_a_gap_below_the_runs_confidence_is_not_mended(tasks):
-    write(tasks / "retry", {"tests/test_more.py": "from net import absent\n\n\ndef test_it():\n    absent()\n"})
+    write(
+        tasks / "retry", {"tests/test_more.py": "from net import absent\n\n\ndef test_it():\n    absent()\n"}
+    )
     save(tasks, "--min-confidence", "possible")
-    assert "absent" in [need["name"] for need in json.loads((tasks / "saved.json").read_text())["tasks"][1]["needs"]]
+    assert "absent" in [
+        need["name"] for need in json.loads((tasks / "saved.json").read_text())["tasks"][1]["needs"]
+    ]
     assert check(tasks)[1][-1].endswith("0 mended")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_baseline_saved_on_windows(tasks, encoding):
     write(tasks / "retry", {"specgap.toml": STALE})
-    text = json.dumps(run_json("check", cwd=tasks), indent=2).replace(str(tasks), "C:/set").replace("/", "\\\\")
+    text = (
+        json.dumps(run_json("check", cwd=tasks), indent=2).replace(str(tasks), "C:/set").replace("/", "\\\\")
+    )
     text = text.replace("\n", "\r\n")
     (tasks / "saved.json").write_bytes(text.encode(encoding))
     assert check(tasks)[0] == 0

@@ -20,7 +20,9 @@ INSTALL, CHECK = ACTION["runs"]["steps"]
 
 def run_step(step, workspace, temporary, inputs):
     values = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()} | inputs
-    given = {name: values[re.fullmatch(r"\${{ inputs\.(\S+) }}", text)[1]] for name, text in step["env"].items()}
+    given = {
+        name: values[re.fullmatch(r"\${{ inputs\.(\S+) }}", text)[1]] for name, text in step["env"].items()
+    }
     runner = {
         "RUNNER_TEMP": str(temporary),
         "GITHUB_ACTION_PATH": str(ROOT),
@@ -29,7 +31,9 @@ def run_step(step, workspace, temporary, inputs):
     }
     outside = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
-    return subprocess.run(command, cwd=workspace, env=outside | runner | given, capture_output=True, text=True)
+    return subprocess.run(
+        command, cwd=workspace, env=outside | runner | given, capture_output=True, text=True
+    )
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +66,12 @@ def test_the_action_annotates_summarises_and_fails(installed, tmp_path):
 
 @pytest.mark.parametrize(
     ("inputs", "status"),
-    [({}, 1), ({"baseline": "saved.json"}, 0), ({"changed-since": "HEAD"}, 0), ({"changed-since": "--help"}, 2)],
+    [
+        ({}, 1),
+        ({"baseline": "saved.json"}, 0),
+        ({"changed-since": "HEAD"}, 0),
+        ({"changed-since": "--help"}, 2),
+    ],
 )
 def test_the_action_passes_its_options_on(installed, tmp_path, inputs, status):
     commit(tmp_path / "workspace", PYTHON_TASK)

@@ -82,7 +82,10 @@ def test_sarif_has_results_suppressions_and_notifications(tasks):
     (invocation,) = log["invocations"]
     assert invocation["executionSuccessful"] is False
     notes = invocation["toolExecutionNotifications"]
-    assert [(note["level"], note["properties"]["task"]) for note in notes] == [("error", "broken"), ("warning", "partial")]
+    assert [(note["level"], note["properties"]["task"]) for note in notes] == [
+        ("error", "broken"),
+        ("warning", "partial"),
+    ]
 
 
 def test_fingerprints_outlast_moves_and_tell_results_apart(tasks, tmp_path_factory):
@@ -208,7 +211,13 @@ def test_a_bad_destination_is_a_wrong_call(tmp_path, arguments, cause):
 
 @pytest.mark.parametrize(
     ("part", "whole", "low", "high"),
-    [(81, 263, 0.2553, 0.3662), (15, 148, 0.0624, 0.1605), (0, 20, 0, 0.1611), (1, 29, 0.0061, 0.1718), (20, 20, 0.8389, 1)],
+    [
+        (81, 263, 0.2553, 0.3662),
+        (15, 148, 0.0624, 0.1605),
+        (0, 20, 0, 0.1611),
+        (1, 29, 0.0061, 0.1718),
+        (20, 20, 0.8389, 1),
+    ],
 )
 def test_wilsons_interval(part, whole, low, high):
     assert figures.Share(part, whole).interval == pytest.approx((low, high), abs=5e-5)
@@ -240,8 +249,15 @@ def test_a_chain_is_drawn_in_order_with_no_line_through_a_task():
         report("alone"),
     ]
     (chain,) = chains(Results(reports))
-    assert [(node.task.report.id, node.lane) for node in chain.nodes] == [("root", 0), ("left", 1), ("right", 0), ("join", 0)]
-    blocked = {(edge.start.task.report.id, edge.end.task.report.id) for edge in chain.edges if edge.is_blocked}
+    assert [(node.task.report.id, node.lane) for node in chain.nodes] == [
+        ("root", 0),
+        ("left", 1),
+        ("right", 0),
+        ("join", 0),
+    ]
+    blocked = {
+        (edge.start.task.report.id, edge.end.task.report.id) for edge in chain.edges if edge.is_blocked
+    }
     assert blocked == {("root", "left"), ("left", "join")}
 
 

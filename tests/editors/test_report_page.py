@@ -16,7 +16,10 @@ ROOT = Path(__file__).parents[2]
 def everyday():
     long = "instance_" + "0123456789abcdef" * 6
     findings = [need("Refill"), need("WithSize", "convention", evidence="It follows `WithName`.")]
-    return [*mixed(), report(long, *findings, need(long, rule="hidden-path"), repository="b/net", after=("fine",))]
+    return [
+        *mixed(),
+        report(long, *findings, need(long, rule="hidden-path"), repository="b/net", after=("fine",)),
+    ]
 
 
 def large():
@@ -26,7 +29,13 @@ def large():
 
 @pytest.mark.parametrize(
     ("scenario", "reports"),
-    [("filters", everyday), ("noScript", everyday), ("looks", everyday), ("inert", hostile), ("quick", large)],
+    [
+        ("filters", everyday),
+        ("noScript", everyday),
+        ("looks", everyday),
+        ("inert", hostile),
+        ("quick", large),
+    ],
 )
 def test_the_page(program, tmp_path, scenario, reports):
     node, chromium = program("node"), program("chromium")
