@@ -5,6 +5,7 @@ from pathlib import Path
 from specgap.model import (
     Excerpt,
     Finding,
+    Inherited,
     Need,
     Place,
     Reach,
@@ -47,11 +48,15 @@ def report(name, *needs, **more):
     return Report(name, manifest=home / "specgap.toml", needs=needs, **fields)
 
 
+def heir_of(origin, *after):
+    return {"after": after or (origin,), "inherited": (Inherited(origin, need().symbol, 5),)}
+
+
 def mixed():
     """One task of each outcome."""
     return [
         report("flagged", need(reach=(Reach("heir", 5),)), repository="a/depot"),
-        report("heir", after=("flagged",), repository="a/depot"),
+        report("heir", **heir_of("flagged"), repository="a/depot"),
         report("fine", need(status="text"), repository="a/depot"),
         report("failed", errors=(SpecgapError("no commit `abc`"),), is_complete=False, repository="b/net"),
         report("partial", unchecked=(Unchecked("x_test.rb", "not read"),), is_complete=False),
@@ -74,6 +79,6 @@ def hostile():
             repository=HOSTILE,
             home=place.file,
         ),
-        report(f"{HOSTILE}2", after=(HOSTILE,), unchecked=(Unchecked(HOSTILE, HOSTILE),), home=place.file),
+        report(f"{HOSTILE}2", **heir_of(HOSTILE), unchecked=(Unchecked(HOSTILE, HOSTILE),), home=place.file),
         report(f"{HOSTILE}3", errors=(SpecgapError(HOSTILE, place),), home=place.file),
     ]

@@ -87,6 +87,15 @@ def test_a_need_that_was_stated_is_new_as_a_gap(tasks):
     assert check(tasks)[0] == 1
 
 
+def test_an_inherited_gap_is_known_when_its_origin_is_left_out(tasks):
+    write(tasks / "sequel", PYTHON_TASK | {"specgap.toml": '[task]\nafter = ["../retry"]\n'})
+    save(tasks)
+    assert check(tasks)[1][-1].endswith("0 new, 3 known, 0 mended")
+    assert check(tasks, "sequel")[1][-1].endswith("0 new, 1 known, 0 mended")
+    save(tasks, "sequel")
+    assert check(tasks)[1][-1].endswith("0 mended")
+
+
 def test_a_shared_finding_is_known_whichever_task_shows_it(tasks):
     write(tasks, {"specgap.toml": STALE})
     save(tasks)

@@ -100,21 +100,24 @@ def test_a_task_on_a_branch_is_always_audited_and_one_on_a_commit_is_not(checkou
     assert audited(checkout) == ["moving"]
 
 
-@pytest.mark.parametrize("name", ["rows.jsonl", "rows.jsonl.gz", "rows.json"])
+@pytest.mark.parametrize("name", ["rows.jsonl", "rows.jsonl.gz", "rows.json", "rows.csv"])
 def test_only_the_rows_that_changed(checkout, name):
     def save(*rows):
         fields = {"repo": "a/absent", "base_commit": "abc", "test_patch": ""}
-        rows = [{"instance_id": row, "problem_statement": text, **fields} for row, text in rows]
+        rows = [{"instance_id": row, "story": text, **fields} for row, text in rows]
         text = "\n".join(map(json.dumps, rows)) if "jsonl" in name else json.dumps(rows, indent=1)
+        if name.endswith(".csv"):
+            text = "\n".join(map(",".join, [rows[0], *(row.values() for row in rows)]))
         write(checkout, {f"data/{name}": gzip.compress(text.encode()) if "gz" in name else text})
 
+    write(checkout, {"data/specgap.toml": '[dataset]\ntext = ["story"]\n'})
     save(("one", "a"), ("two", "b"), ("three", "c"))
     assert audited(checkout) == ["one", "two", "three"]
     commit(checkout, {})
     save(("zero", "z"), ("one", "a"), ("three", "c"), ("two", "changed"))
     assert audited(checkout) == ["zero", "two"]
-    write(checkout, {"data/specgap.toml": "[rules]\n"})
-    assert len(audited(checkout)) == 4
+    write(checkout, {"specgap.toml": "[rules]\n"})
+    assert len(audited(checkout, "data")) == 4
 
 
 def test_a_shared_waiver_is_stale_only_if_all_its_tasks_were_audited(checkout):

@@ -15,9 +15,9 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from reporting import hostile, mixed, need, report
+from reporting import heir_of, hostile, mixed, need, report
 from specgap.cli.check import FORMATS
-from specgap.model import Document, Excerpt, Reach, Span
+from specgap.model import Document, Excerpt, Span
 from specgap.report import figures
 from specgap.report.formats import render
 from specgap.report.graph import chains
@@ -242,10 +242,10 @@ def test_the_page_quotes_a_wrapped_sentence_whole():
 
 def test_a_chain_is_drawn_in_order_with_no_line_through_a_task():
     reports = [
-        report("join", after=("left", "right")),
-        report("left", after=("root",)),
+        report("join", **heir_of("root", "left", "right")),
+        report("left", **heir_of("root")),
         report("right", after=("root", "absent")),
-        report("root", need(reach=(Reach("left", 1), Reach("join", 1)))),
+        report("root", need()),
         report("alone"),
     ]
     (chain,) = chains(Results(reports))

@@ -39,11 +39,16 @@ class SavedFinding(msgspec.Struct):
     place: SavedPlace
 
 
+class SavedInherited(msgspec.Struct):
+    name: str
+
+
 class SavedTask(msgspec.Struct):
     id: str
     needs: list[SavedNeed]
     findings: list[SavedFinding]
     path: str = ""
+    inherited: tuple[SavedInherited, ...] = ()
 
 
 class Saved(msgspec.Struct):
@@ -99,8 +104,10 @@ def compare(
     known, mended = [], []
     for number, report in enumerate(reports):
         old = pairs.get(number) or SavedTask(report.id, [], [])
-        left = Counter(key for key, _ in _saved(old) if key[0])
+        left = Counter(key for key, _ in _saved(old) if key[0]) + Counter(_inherited(old))
         known.append(frozenset(item for key, item in _current(report) if key in shared or _take(left, key)))
+        for gap in report.inherited:
+            _take(left, need_identity(report.id, gap.symbol))
         if report.is_complete:
             mended += [Mended(report.id, what) for key, what in _saved(old, unseen) if _take(left, key)]
     if len(pairs) == len(baseline) and all(report.is_complete for report in reports):
@@ -151,6 +158,13 @@ def _saved(task: SavedTask, unseen: Sequence[str] = ()) -> Iterator[tuple[Identi
             _finding_identity(task.id, _path(task.path), _path(finding.place.path), finding),
             finding.message,
         )
+
+
+def _inherited(task: SavedTask) -> Iterator[Identity]:
+    """These become the task's own gaps when it is audited without the earlier task that has them."""
+    names = {gap.name for gap in task.inherited}
+    needs = (need for need in task.needs if need.status == "earlier-task" and need.name in names)
+    return (need_identity(task.id, need) for need in needs)
 
 
 def _finding_identity(task: str, home: PurePath, file: PurePath, finding: Finding | SavedFinding) -> Identity:

@@ -17,7 +17,7 @@ from specgap.model import Document, Excerpt, Need
 from specgap.positions import Lines
 from specgap.report import figures
 from specgap.report.graph import chains
-from specgap.report.messages import count, standing, why
+from specgap.report.messages import count, reach, standing, why
 from specgap.report.results import NOT_CHECKED, Outcome, Results, Task, one_line, pieces
 from specgap.report.terminal import printable
 from specgap.rules import RULES
@@ -57,8 +57,9 @@ def render(results: Results) -> str:
         "digest": _digest,
         "percent": _percent,
         "prose": _prose,
+        "reach": reach,
         "quote": _quote,
-        "standing": _standing,
+        "standing": standing,
         "uses": _uses,
         "why": why,
     }
@@ -89,12 +90,6 @@ def _title(results: Results) -> str:
 
 def _urgency(task: Task) -> tuple[int, int]:
     return list(OUTCOMES).index(task.outcome), -task.report.blocked_tests
-
-
-def _standing(task: Task) -> str:
-    if task.outcome == "inherits":
-        return f"An earlier gap blocks {count(max(task.inherited.values()), 'test')}"
-    return standing(task.report)
 
 
 def _asset(name: str) -> Markup:

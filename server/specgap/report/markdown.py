@@ -50,8 +50,6 @@ def _entry(results: Results, task: Task, entry: Entry) -> str:
     lines = [f"- {label}: {_text(entry.message)}, at {_code(results.where(task, entry))}"]
     if need := entry.need:
         lines.append(f"  - Add to the task: {_text(need.interface)}")
-        if need.reach:
-            lines.append(f"  - It also blocks {count(len(need.reach), 'later task')}.")
     return "".join(f"{line}\n" for line in lines)
 
 

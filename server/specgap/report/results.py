@@ -68,15 +68,14 @@ class Results:
     @cached_property
     def tasks(self) -> list[Task]:
         """A finding in a manifest that several tasks share is an entry of the first."""
-        inherited: list[Counter[int]] = [Counter() for _ in self.reports]
-        for number, report in enumerate(self.reports):
-            for reach in (reach for gap in report.gaps for reach in gap.reach):
-                if (later := self.find(reach.task, report)) is not None:
-                    inherited[later] |= Counter({number: reach.blocked_tests})
         seen: set[Finding] = set()
         tasks = []
         for number, report in enumerate(self.reports):
-            tasks.append(Task(number, report, tuple(self._entries(number, seen)), inherited[number]))
+            inherited: dict[int, int] = {}
+            for gap in report.inherited:
+                if (origin := self.find(gap.task, report)) is not None:
+                    inherited[origin] = max(inherited.get(origin, 0), gap.blocked_tests)
+            tasks.append(Task(number, report, tuple(self._entries(number, seen)), inherited))
             seen.update(found for found in report.findings if found.place.file.name == report.manifest.name)
         return tasks
 

@@ -1,5 +1,7 @@
 """Which tasks differ from what a revision of their repository has."""
 
+import hashlib
+import json
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,8 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
-from specgap.tasks.discovery import discover
-from specgap.tasks.swebench import RowTask
+from specgap.tasks.manifest import MANIFEST, read_settings
+from specgap.tasks.rows import RowTask, read_rows
 from specgap.tasks.task import Source
 from specgap.trees.commit import CommitTree
 from specgap.trees.files import Changes, Files, absolute
@@ -42,17 +44,20 @@ class Revision:
         path = "/".join(home.relative_to(self.checkout).parts)
         return not (self._tree and (self._tree.has(path) or any(self._tree.listing(path))))
 
-    def has_row(self, home: Path, row: Source) -> bool:
-        """Whether the data file had this very row, on whichever line."""
-        return _content(row) in self._old_rows(home)
+    def has_row(self, row: RowTask) -> bool:
+        """Whether its data file had this very row, on whichever line."""
+        return _digest(row) in self._old_rows(row.home)
 
-    def _read_rows(self, home: Path) -> set[bytes | None]:
+    def _read_rows(self, home: Path) -> set[bytes]:
         assert self._tree
         with tempfile.TemporaryDirectory() as folder:
             old = Path(folder, home.name)
             try:
-                old.write_bytes(self._tree.read(home.relative_to(self.checkout).as_posix()) or b"")
-                return set(map(_content, discover([old]))) - {None}
+                old.write_bytes(self._tree.read(home.resolve().relative_to(self.checkout).as_posix()) or b"")
+                # A reader keeps only the fields that are audited, and these may be among them.
+                if fields := read_settings(home.parent, Files()).dataset.text:
+                    old.with_name(MANIFEST).write_text(f"[dataset]\ntext = {json.dumps(fields)}\n")
+                return set(map(_digest, read_rows(old)))
             except SpecgapError:
                 return set()
 
@@ -108,12 +113,14 @@ def _differs(source: Source, files: Files, revisions: Sequence[Revision]) -> boo
     revision = next((revision for revision in revisions if home.is_relative_to(revision.checkout)), None)
     if revision is None or revision.lacks(home) or any(map(_is_git_folder, files.inputs)):
         return True
+    paths = {spelling for path in files.inputs for spelling in _spellings(path)}
+    if isinstance(source, RowTask):
+        if home in revision.changes.paths and not revision.has_row(source):
+            return True
+        paths = {*paths, *_spellings(source.home)} - {home}
     real = Files()
-    for path in files.inputs - {source.home} if source.record else files.inputs:
-        for spelling in _spellings(path):
-            real.depend_on(spelling)
-    if source.record and home in revision.changes.paths and not revision.has_row(home, source):
-        return True
+    for path in paths:
+        real.depend_on(path)
     return real.is_affected(revision.changes)
 
 
@@ -128,5 +135,5 @@ def _is_git_folder(path: Path) -> bool:
     return (path / "HEAD").is_file() and (path / "refs").is_dir()
 
 
-def _content(row: Source) -> bytes | None:
-    return row.data.strip() if isinstance(row, RowTask) else None
+def _digest(row: RowTask) -> bytes:
+    return hashlib.sha256(row.data).digest()
