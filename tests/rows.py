@@ -109,6 +109,7 @@ CONTAINERS = {
     "rows.jsonl": jsonl,
     "spaced.jsonl": lambda rows: "\r\n\r\n".join(map(json.dumps, rows)).encode("utf-8-sig"),
     "tight.ndjson": lambda rows: "\n".join(json.dumps(r, separators=",:", ensure_ascii=False) for r in rows).encode(),
+    "returns.jsonl": lambda rows: jsonl(rows).replace(b"\n", b"\r"),
     "rows.jsonl.gz": lambda rows: gzip.compress(jsonl(rows)),
     "zipped.jsonl": lambda rows: gzip.compress(jsonl(rows)),
     "array.jsonl": lambda rows: json.dumps(rows).encode(),

@@ -19,7 +19,7 @@ from specgap.tasks.rows import looks_like_rows, read_rows
 from specgap.tasks.rows.containers import columnar, csv_rows, json_rows, text
 from specgap.tasks.rows.ids import read_ids, without_ids
 from specgap.trees.files import Files
-from support import commit, gaps, git, write
+from support import commit, gaps, git, rules, write
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +120,13 @@ def test_pro_takes_its_tests_from_the_commit_that_its_command_names(check, depot
     )
     assert [(gaps(task), task["findings"]) for task in good] == [(["Drain"], [])] * 3
     assert f"from the commit `{absent}`" in bad["error"]
+
+
+def test_a_row_that_scores_only_the_tests_of_its_base(check, depot):
+    row = depot.row(test_patch="")
+    listed, unlisted = check([row, without(row, "FAIL_TO_PASS", "PASS_TO_PASS")])
+    assert (gaps(listed), rules(listed)) == ([], ["no-tests"])
+    assert "`test_patch` changes no file" in unlisted["error"]
 
 
 def test_rebench_shows_its_interface_and_not_its_pull_request(check, depot):
@@ -278,6 +285,13 @@ def test_the_limit_on_what_is_held(check, depot, monkeypatch, name):
     for module in (text, columnar):
         monkeypatch.setattr(module, "MAX_UNPACKED_BYTES", 100)
     assert "more than the limit" in check(CONTAINERS[name]([depot.row()] * 3), name)[-1]["error"]
+
+
+def test_the_limit_on_rows_that_are_no_tasks(tmp_path, depot):
+    data = (b"not a row\n" * 999 + jsonl([depot.row()])) * 2 + b"{}\n" * 100_000
+    for name in ("rows.jsonl", "rows.json"):
+        *rows, rest = read_rows(write(tmp_path, {name: data}) / name)
+        assert (len(rows), b"were no tasks" in rest.data) == (3000, True)
 
 
 @pytest.mark.parametrize("size", [1, 2, 7, 64])

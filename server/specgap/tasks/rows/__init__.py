@@ -14,6 +14,7 @@ from specgap.tasks.rows.task import RowTask, text_fields
 __all__ = ["SUFFIXES", "RowTask", "lines_are_rows", "looks_like_rows", "read_rows", "row_of"]
 
 SNIFFED_ROWS = 5
+MOST_BAD_ROWS = 1000
 
 
 def looks_like_rows(path: Path) -> bool:
@@ -31,11 +32,18 @@ def looks_like_rows(path: Path) -> bool:
 def read_rows(path: Path) -> Iterator[RowTask]:
     """Where a file breaks off, the rows so far are followed by one failed task for the rest."""
     is_audited = audited_fields(text_fields(path))
-    number = 0
+    number = last_task = 0
     try:
         with reading(path):
             for number, record in enumerate(container_of(path).records(is_audited), 1):
                 yield RowTask.of(path, number, record, is_audited)
+                if isinstance(record.fields, dict) and has_tests([record.fields]):
+                    last_task = number
+                elif number - last_task == MOST_BAD_ROWS:
+                    cause = (
+                        f"the last {MOST_BAD_ROWS} rows were no tasks, so the rest of the file was not read"
+                    )
+                    raise SpecgapError(cause)
     except SpecgapError as error:
         if not number:
             raise
@@ -45,7 +53,7 @@ def read_rows(path: Path) -> Iterator[RowTask]:
 def lines_are_rows(lines: Iterable[str]) -> bool:
     """For the lines of a `.jsonl` file in an editor."""
     records = map(_record, islice(filter(str.strip, lines), SNIFFED_ROWS))
-    return has_tests(list(record.fields) for record in records if isinstance(record.fields, dict))
+    return has_tests(record.fields for record in records if isinstance(record.fields, dict))
 
 
 def row_of(path: Path, line: str) -> RowTask:

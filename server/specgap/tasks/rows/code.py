@@ -19,7 +19,8 @@ def code_of(row: Row, base: CommitTree, at: Place) -> Code:
     tests, problems = _tests(row, base, at)
     solution, more = _apply(row, row.solution_field, base if row.resets_tests else Overlay(base, tests), at)
     code = with_inline_tests(Code(base, tests, solution if solution or more else None, (*problems, *more)))
-    if not code.tests and not code.problems:
+    # A row that lists tests may score only those that the base has, and then it hides none.
+    if not (code.tests or code.problems or row.scored()):
         raise SpecgapError(f"`{row.key(MARK)}` changes no file")
     if row.resets_tests:
         return code

@@ -41,7 +41,7 @@ def audited_fields(text_fields: Iterable[str] | None) -> Wanted:
     return lru_cache(maxsize=256)(lambda name: plain_name(name) in names)
 
 
-def has_tests(rows: Iterable[list[str]]) -> bool:
+def has_tests(rows: Iterable[Iterable[str]]) -> bool:
     """Whether rows with fields of these names are tasks."""
     return any(MARK in map(plain_name, names) for names in rows)
 

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from specgap.model import Document, Place, Span, SpecgapError
@@ -22,7 +22,7 @@ from specgap.trees.files import Files
 class Packed:
     """The audited fields of a row that cannot be read again alone, and the names of the others."""
 
-    data: bytes = field(repr=False)
+    data: bytes
 
     @classmethod
     def of(cls, fields: Fields, is_audited: Wanted) -> "Packed":

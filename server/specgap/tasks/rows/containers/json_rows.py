@@ -18,6 +18,7 @@ SUFFIXES = (*or_gzipped(".json"), *LINE_SUFFIXES)
 
 TOKEN = re.compile(rb'(?s)"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{}]')
 SCALAR = re.compile(rb'(?s)"[^"\\]*(?:\\.[^"\\]*)*\\?"?|.[^\s,\]]*')
+STRAY = re.compile(rb"[^\r\n]*")
 BETWEEN = re.compile(rb"[\s,]*")
 
 
@@ -32,7 +33,8 @@ class JsonRows(TextRows):
         if re.match(rb"\s*\[\s*[{\]]" if is_named_lines else rb"\s*\[", head):
             return cls(path, "array")
         is_a_row_a_line = first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
-        if is_a_row_a_line or (is_named_lines and first.strip() != b"{"):
+        has_other_layout = first.strip() == b"{" or b"}\r{" in first
+        if is_a_row_a_line or (is_named_lines and not has_other_layout):
             return cls(path)
         return cls(path, "objects")
 
@@ -95,7 +97,8 @@ class JsonRows(TextRows):
             if (mark == b"[" and not is_opened) or (mark == b"]" and not is_closed):
                 at, is_opened, is_closed = at + 1, True, mark == b"]"
                 continue
-            end = _value_end(data, at)
+            is_stray = self.shape == "objects" and mark not in (b"{", b"[")
+            end = _end(STRAY, data, at) if is_stray else _value_end(data, at)
             if end - at > MAX_ROW_BYTES:
                 raise too_long(self.path, line)
             if end == len(data) and has_more:
