@@ -5,8 +5,9 @@ from typing import Any
 from specgap.languages.go import Go
 from specgap.languages.protocol import Language
 from specgap.languages.python import Python
+from specgap.languages.typescript import TypeScript
 
-LANGUAGES: tuple[Language[Any], ...] = (Go(), Python())
+LANGUAGES: tuple[Language[Any], ...] = (Go(), Python(), TypeScript())
 
 UNSUPPORTED_SUFFIXES = (
     *(".c", ".cc", ".cjs", ".clj", ".cpp", ".cs", ".dart", ".erl", ".ex", ".exs", ".groovy", ".hs", ".java"),

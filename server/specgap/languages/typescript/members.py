@@ -1,0 +1,219 @@
+"""Finding a name in a shape: its own members, inherited ones, and those that code assigns or mixes in."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from specgap.languages.typescript import (
+    annotations,
+    calls,
+    declarations,
+    library,
+    modules,
+    nodes,
+    options,
+    outline,
+    scopes,
+    standard,
+    values,
+)
+from specgap.languages.typescript.memory import remembered
+from specgap.languages.typescript.shapes import (
+    ELSEWHERE,
+    EMPTY,
+    FOREIGN,
+    NO_IDEA,
+    NOTHING,
+    PRIMITIVE,
+    UNKNOWN,
+    Assigned,
+    Declared,
+    Doubt,
+    Env,
+    Function,
+    Generic,
+    Lack,
+    Lazy,
+    Lookup,
+    Loose,
+    Member,
+    Module,
+    Options,
+    Several,
+    Shape,
+    Text,
+    Unwritten,
+    Wrapper,
+    across,
+    first_of,
+    force,
+    loosened,
+    parts,
+)
+from specgap.languages.typescript.sites import Site
+from specgap.languages.typescript.writes import PROTOTYPE, holder_made, writes
+
+MIXES_IN = re.compile(r"(?i)assign(?:In)?|extend|mixin|merge(?:Descriptors)?|defaults|defineProperties")
+
+
+@remembered(NO_IDEA)
+def look_up(shape: Shape, name: str) -> Lookup:
+    match shape:
+        case Lazy():
+            return look_up(force(shape), name)
+        case Loose(inner):
+            return loosened(look_up(inner, name))
+        case Several():
+            return first_of(look_up(part, name) for part in shape.parts)
+        case Module():
+            return modules.exported(shape, name)
+        case Declared():
+            return first_of(_in_declared(shape, name))
+        case Assigned():
+            return first_of(_in_assigned(shape, name))
+        case Options():
+            return options.look_up(shape, name)
+        case Generic():
+            return library.look_up(shape, name)
+        case Wrapper() if name == shape.name:
+            return Lack(Doubt.OPEN, shape.inner)
+        case Unwritten(module, None):
+            return Lack(Doubt.NONE, Unwritten(module, name), shape)
+        case Unwritten():
+            return Lack(Doubt.NONE, holder=shape)
+    return Lack(Doubt.NONE) if shape is NOTHING else NO_IDEA if shape is UNKNOWN else ELSEWHERE
+
+
+@remembered(UNKNOWN)
+def select(shape: Shape, name: str) -> Shape:
+    """The value of `shape.name`."""
+    return across(shape, _select, name, shape)
+
+
+@remembered(UNKNOWN)
+def objects_of(shape: Shape) -> Shape:
+    """The parts of a union that an object literal could be."""
+    return across(shape, _if_object)
+
+
+@remembered((UNKNOWN,))
+def bases(declared: Declared) -> tuple[Shape, ...]:
+    found = []
+    for site in declared.sites:
+        for base in outline.extended(site):
+            if site.kind not in nodes.CLASSES:
+                found.append(annotations.shape_of(base, declared.env))
+            else:
+                made = values.value(base, EMPTY)
+                arguments = annotations.arguments_of(base.up, declared.env)
+                found.append(made if declared.is_static else calls.instance(made, arguments))
+    return tuple(found)
+
+
+def _select(part: Shape, name: str, this: Shape) -> Shape:
+    found = look_up(part, name)
+    if isinstance(found, Member):
+        return declarations.value_of(replace(found, env=Env(found.env.types, this)))
+    if name == PROTOTYPE:
+        return calls.instance(part, ())
+    # What one part of several lacks is another's to supply.
+    is_supplied = part is not this and isinstance(look_up(this, name), Member)
+    return NOTHING if is_supplied else found.shape
+
+
+def _if_object(part: Shape) -> Shape:
+    is_list = isinstance(part, Generic) and part.name in ("Array", "Tuple", "Promise")
+    return NOTHING if part is PRIMITIVE or is_list or isinstance(part, Text | Function) else part
+
+
+def _in_declared(declared: Declared, name: str) -> Iterator[Lookup]:
+    if own := tuple(each for site in declared.sites for each in _own(site, declared.is_static).get(name, ())):
+        yield Member(own, declared.env)
+    for site in declared.sites:
+        source = site.source
+        if site.kind in nodes.CLASSES and not source.is_typed:
+            holder = holder_made(site) if declared.is_static else (*holder_made(site), PROTOTYPE)
+            yield look_up(Assigned(source, holder), name)
+        yield Lack(
+            Doubt.NONE if source.is_typed and ".d." not in source.path else Doubt.UNTYPED,
+            holder=None if source.is_test_side else declared,
+            damaged=source.damaged_by(name),
+        )
+        if site.kind == "object":
+            spreads = (each.first for each in reversed(site.parts) if each.kind == "spread_element")
+            yield from (look_up(values.value(spread, declared.env), name) for spread in spreads)
+    yield from (look_up(base, name) for base in bases(declared))
+    yield from (_by_index(site, declared.env) for site in declared.sites if _is_open(site, declared))
+    if name in standard.OBJECT_MEMBERS or (declared.is_static and name in standard.FUNCTION_MEMBERS):
+        yield ELSEWHERE
+
+
+def _own(site: Site, is_static: bool) -> dict[str, list[Site]]:
+    if site.kind in nodes.NAMESPACES:
+        return outline.exports(site.field("body") or site).names
+    listed = outline.members(site)
+    return listed.statics if is_static and site.kind in nodes.CLASSES else listed.names
+
+
+def _is_open(site: Site, declared: Declared) -> bool:
+    """An empty type takes any key. A decorator, or a constructor that returns a proxy, may add any."""
+    if site.kind in nodes.CLASSES:
+        makers = (name.up for name in outline.members(site).names.get("constructor", ()))
+        return outline.members(site).is_open or any(map(outline.returned, makers))
+    is_empty = not outline.body_of(site) and not bases(declared) and site.source.is_typed
+    return outline.members(site).is_open or is_empty
+
+
+def _by_index(site: Site, env: Env) -> Lack:
+    index = next((member for member in outline.body_of(site) if member.kind == "index_signature"), None)
+    return Lack(Doubt.OPEN, Lazy(annotations.shape_of, index and index.field("type"), env))
+
+
+def _in_assigned(assigned: Assigned, name: str) -> Iterator[Lookup]:
+    source, written = assigned.source, writes(assigned.source.root)
+    if targets := written.targets.get((*assigned.holder, name)):
+        yield Member(tuple(target.parts[-1] for target in targets))
+    for argument in written.passed.get(assigned.holder, ()):
+        call = argument.up.up
+        if call.called in ("defineProperty", "defineGetter") and call.arguments[0] == argument:
+            key = call.arguments[:2][-1]
+            if key.string in (name, None):
+                yield Member((key,), shape=UNKNOWN) if key.string else NO_IDEA
+        else:
+            yield from (look_up(mixin, name) for mixin in _mixed_into(argument))
+    if assigned.holder[-1] == PROTOTYPE:
+        yield from _inherited(assigned, name)
+    doubt = Doubt.TOTAL if assigned.holder in written.computed else Doubt.UNTYPED
+    yield Lack(Doubt.NONE if source.is_typed else doubt, damaged=source.damaged_by(name))
+
+
+def _inherited(prototype: Assigned, name: str) -> Iterator[Lookup]:
+    """From what a prototype is set to, and by `inherits(A, B)`."""
+    written = writes(prototype.source.root)
+    for target in written.targets.get(prototype.holder, ()):
+        yield look_up(values.value(target.up.field("right"), EMPTY), name)
+    for argument in written.passed.get(prototype.holder[:-1], ()):
+        call = argument.up.up
+        if call.called == "inherits" and call.arguments[0] == argument:
+            yield look_up(calls.instance(values.value(call.arguments[-1], EMPTY), ()), name)
+
+
+@remembered((UNKNOWN,))
+def _mixed_into(argument: Site) -> tuple[Shape, ...]:
+    """What a call adds to its argument: `Object.assign(api, more)`, or `require("./more")(api)`."""
+    call = argument.up.up
+    position = call.arguments.index(argument)
+    if MIXES_IN.fullmatch(call.called) or call.called == "setPrototypeOf":
+        return tuple(values.value(each, EMPTY) for each in call.arguments[1:] if position == 0)
+    callee = values.value(call.callee, EMPTY)
+    functions = (site for part in parts(callee) if isinstance(part, Function) for site in part.sites)
+    takers = (
+        scopes.pattern_of(each) for site in functions for each in scopes.parameters(site)[position:][:1]
+    )
+    mixins = tuple(_assigned_to(taker) for taker in takers)
+    return mixins or ((FOREIGN,) if argument.kind == "this" and call.called in ("call", "apply") else ())
+
+
+@remembered(UNKNOWN)
+def _assigned_to(parameter: Site) -> Shape:
+    return Assigned(parameter.source, (parameter.node.id,))

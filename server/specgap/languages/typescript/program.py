@@ -1,0 +1,79 @@
+"""TypeScript's view of one tree."""
+
+import re
+from collections.abc import Sequence
+
+from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Neighbour, Test
+from specgap.languages.typescript import kin, paths
+from specgap.languages.typescript.comparison import Comparison
+from specgap.languages.typescript.impact import Radius
+from specgap.languages.typescript.memory import Memory
+from specgap.languages.typescript.project import Project, Source
+from specgap.languages.typescript.resolver import Resolver, Sighting
+from specgap.languages.typescript.suites import suites
+from specgap.languages.typescript.uses import Use, uses
+from specgap.model import Span, Symbol
+from specgap.trees.tree import Tree
+
+_MODULE_SYNTAX = re.compile(rb"(?m)^\s*(?:import|export)\b|\brequire\(|\bexports\b")
+
+
+class TypeScriptProgram:
+    def __init__(self, tree: Tree, is_solved: bool) -> None:
+        self._project = Project(tree)
+        self._question = Memory().question
+        self._resolver = Resolver(self._project, is_solved)
+        self._comparison = Comparison(self._project, self._resolver.suppliers)
+        self._radius = Radius(self._project)
+
+    def references(self, path: str) -> Sequence[Use]:
+        source = self._project.source(path)
+        return uses(source.root) if source and not self._is_data(source) else ()
+
+    def resolve(self, path: str, reference: Use) -> Answer:
+        source = self._project.source(path)
+        with self._question():
+            return self._resolver.resolve(source, reference) if source else CannotTell()
+
+    def unmet(self, found: Found) -> Symbol | None:
+        if not isinstance(found, Sighting) or found.symbol is None:
+            return None
+        with self._question():
+            return self._comparison.unmet(found, found.symbol)
+
+    def impact(self, path: str, reference: Use) -> Impact:
+        source = self._project.source(path)
+        if source is None:
+            return Impact(frozenset(), frozenset())
+        with self._question():
+            return self._radius.impact(source, reference, self._resolver.is_checked(source, reference))
+
+    def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
+        with self._question():
+            return kin.neighbours(self._project, symbol)
+
+    def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
+        with self._question():
+            return kin.grounds(self._project, symbol, found.declared if isinstance(found, Sighting) else None)
+
+    def tests(self, path: str) -> Sequence[Test]:
+        source = self._project.source(path)
+        return suites(source.root).tests if source and _holds_tests(source) else ()
+
+    def damage(self, path: str) -> Span | None:
+        source = self._project.source(path)
+        error = source.syntax.first_error() if source else None
+        return None if source and error and self._is_data(source) else error
+
+    def _is_data(self, source: Source) -> bool:
+        """Whether no test runs this file: it is a script for a web page, or input that tests only read."""
+        if _holds_tests(source):
+            return False
+        if not source.is_test_side:
+            return not source.is_typed and not _MODULE_SYNTAX.search(source.syntax.source)
+        is_loaded_by_runner = re.search(r"(?i)setup|/__mocks__/|\.d\.[cm]?ts$|type", source.path)
+        return not is_loaded_by_runner and not self._radius.importers(source)
+
+
+def _holds_tests(source: Source) -> bool:
+    return paths.is_test(source.path) or bool(suites(source.root).declared)

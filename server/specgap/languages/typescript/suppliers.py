@@ -1,0 +1,64 @@
+"""Code that imports do not lead to, and that might still supply a name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from specgap.languages.typescript import paths
+from specgap.trees.tree import Tree, decode
+
+_AUGMENTATION = re.compile(r"\bdeclare\s+(?:module|global)\b")
+_WORD = re.compile(r"[\w$]+")
+
+
+class Suppliers:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._holding: dict[str, list[str]] = {}
+
+    def holding(self, name: str, others: Callable[[], Iterable[str]]) -> list[str]:
+        """The source files that have a word. `others` are searched for with it, since they come next."""
+        if name not in self._holding:
+            words = frozenset({name, *others()}.difference(self._holding))
+            found = defaultdict(list)
+            for path in filter(paths.is_source, self._tree.search(words, paths.SUFFIXES)):
+                for word in words.intersection(_WORD.findall(self.text(path))):
+                    found[word].append(path)
+            self._holding |= {word: found[word] for word in words}
+        return self._holding[name]
+
+    def is_augmented(self, name: str) -> bool:
+        """Whether a `declare module` or `declare global` block may add a member of this name to a type."""
+        return name in self._augmented
+
+    def text(self, path: str) -> str:
+        return decode(self._tree.read(path) or b"")
+
+    @cached_property
+    def _augmented(self) -> set[str]:
+        texts = (
+            self.text(path)
+            for path in self._tree.search(frozenset({"declare"}), paths.TYPED_SUFFIXES)
+            if paths.is_source(path)
+        )
+        blocks = (text[found.start() :] for text in texts if (found := _AUGMENTATION.search(text)))
+        declaration = re.compile(
+            r"(?m)(?:^\s*|[{;]\s*|\b(?:readonly|function|const|interface|type|class) )([\w$]+)\s*[?:(<={]"
+        )
+        return {name for block in blocks for name in declaration.findall(block)}
+
+
+def assigns(text: str, name: str) -> bool:
+    """Whether code may give some object a member of this name, as far as its text shows."""
+    word = re.escape(name)
+    return re.search(rf"""\.{word}\s*=(?![=>])|["'`]{word}["'`]|(?<![\w$.]){word}\??:""", text) is not None
+
+
+def declares(text: str, name: str) -> bool:
+    return (
+        re.search(
+            rf"\b(?:class|interface|type|enum|namespace|function|const|let|var)\s+{re.escape(name)}\b", text
+        )
+        is not None
+    )

@@ -1,0 +1,75 @@
+"""The places in a test file that name something which other code might have to supply."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from specgap.languages.typescript import calls, mocks, modules, nodes, outline, paths
+from specgap.languages.typescript.sites import Site, kept
+from specgap.languages.typescript.writes import property_of
+from specgap.model import Span
+
+Role = Literal["module", "import", "member", "spy", "pattern", "key"]
+
+_SUPPLIED_BY_JSX = frozenset({"key", "ref", "children"})
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    name: str
+    span: Span
+    role: Role
+    start: int
+    end: int
+
+
+@kept
+def uses(root: Site) -> list[Use]:
+    syntax = root.source.syntax
+    return [
+        Use(_name(site, role), syntax.span(site.node), role, site.node.start_byte, site.node.end_byte)
+        for whole in root.within()
+        for site, role in _named_by(whole)
+        if not site.node.is_missing
+    ]
+
+
+def specifier_in(site: Site) -> Site | None:
+    """The module that a statement, a call or a type refers to."""
+    if site.kind == "call_expression":
+        return calls.loaded(site) or mocks.mocked(site)
+    if site.kind in ("import_statement", "export_statement", "import_require_clause"):
+        return site.field("source")
+    return site if modules.is_import_type(site) else None
+
+
+def _name(site: Site, role: Role) -> str:
+    if role == "module":
+        return posixpath.basename(paths.module_of(modules.specifier_text(site)))
+    return "default" if site.up.kind == "import_clause" else site.word
+
+
+def _named_by(site: Site) -> Iterator[tuple[Site, Role]]:
+    kind = site.kind
+    if specifier := specifier_in(site):
+        yield specifier, "module"
+    elif name := property_of(site):
+        yield name, "member"
+    elif kind == "call_expression" and (spied := mocks.spied(site)):
+        yield spied[1], "spy"
+    elif kind == "import_specifier" or (kind == "export_specifier" and site.up.up.field("source")):
+        yield site.field("name") or site, "import"
+    elif kind == "import_clause" and (name := site.part("identifier")):
+        yield name, "import"
+    elif kind in ("object", "object_pattern", "class_body"):
+        keys = (
+            key for key in map(outline.name_of, site.parts) if key and key.kind in nodes.NAMES | {"string"}
+        )
+        yield from (
+            (key, "pattern" if kind == "object_pattern" else "key")
+            for key in keys
+            if key.word not in ("", "constructor")
+        )
+    elif kind == "jsx_attribute" and (prop := site.parts[0]).text.isidentifier():
+        yield from [(prop, "key")] if prop.text not in _SUPPLIED_BY_JSX else ()
