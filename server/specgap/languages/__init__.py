@@ -10,9 +10,9 @@ from specgap.languages.typescript import TypeScript
 LANGUAGES: tuple[Language[Any], ...] = (Go(), Python(), TypeScript())
 
 UNSUPPORTED_SUFFIXES = (
-    *(".c", ".cc", ".cjs", ".clj", ".cpp", ".cs", ".dart", ".erl", ".ex", ".exs", ".groovy", ".hs", ".java"),
-    *(".jl", ".js", ".jsx", ".kt", ".lua", ".mjs", ".ml", ".mts", ".php", ".pl", ".R", ".rb", ".rs"),
-    *(".scala", ".sh", ".swift", ".ts", ".tsx", ".vue", ".zig"),
+    *(".c", ".cc", ".clj", ".cpp", ".cs", ".dart", ".erl", ".ex", ".exs", ".groovy", ".hs", ".java"),
+    *(".jl", ".kt", ".lua", ".ml", ".php", ".pl", ".R", ".rb", ".rs", ".scala", ".sh", ".swift", ".vue"),
+    *(".zig"),
 )
 """Source code that no language here reads. A test in one of them is reported as unchecked."""
 
