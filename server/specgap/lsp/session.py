@@ -23,7 +23,7 @@ from specgap.lsp.views import Views
 from specgap.lsp.watcher import Watcher
 from specgap.lsp.workspace import Workspace
 from specgap.model import Report, SpecgapError
-from specgap.tasks.discovery import MARKS
+from specgap.tasks.discovery import is_mark
 from specgap.tasks.manifest import MANIFEST
 
 DID_CHANGE = "specgap/didChange"
@@ -137,7 +137,7 @@ class Session:
 
     def _on_disk(self, path: Path, is_folder: bool) -> None:
         self._changed.add(path)
-        if is_folder or path.name.lower() in MARKS or path.is_dir() or path in self.reports:
+        if is_folder or is_mark(path) or path.is_dir() or path in self.reports:
             self._reshaped.add(path)
         if self._disk_timer:
             self._disk_timer.cancel()

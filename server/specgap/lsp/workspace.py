@@ -7,7 +7,7 @@ from specgap.audit.auditor import Auditor
 from specgap.audit.reach import with_reach
 from specgap.audit.waivers import with_stale_waivers
 from specgap.model import Confidence, Report
-from specgap.tasks.discovery import MARKS, enclosing_task, is_searched, task_folders
+from specgap.tasks.discovery import enclosing_task, is_searched, scope_of, task_folders
 from specgap.tasks.folder import FolderTask
 from specgap.trees.files import Changes, Files
 from specgap.trees.tree import Tree
@@ -38,7 +38,7 @@ class Workspace:
             reshaped = [*reshaped, *set(roots).symmetric_difference(self._roots), *(strays ^ self._strays)]
             self._roots, self._strays = roots, strays
         if reshaped:
-            self._discover({path.parent if path.name.lower() in MARKS else path for path in reshaped}, files)
+            self._discover(set(map(scope_of, reshaped)), files)
         changes = Changes(changed)
         self.stale.update((home, None) for home, auditor in self._auditors.items() if auditor.forget(changes))
 

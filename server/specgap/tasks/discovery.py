@@ -1,5 +1,6 @@
 """Finding the tasks at and below a path."""
 
+import contextlib
 import os
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
@@ -7,15 +8,21 @@ from pathlib import Path
 from typing import NoReturn
 
 from specgap.model import Place, SpecgapError
-from specgap.tasks.folder import TEXT, FolderTask, default_text
+from specgap.tasks.folder import FORMATS, TEXT, FolderTask, layout_of
+from specgap.tasks.harbor import SETTINGS
 from specgap.tasks.manifest import MANIFEST, read_manifest
+from specgap.tasks.plain import PARTS, Plain
 from specgap.tasks.rows import SUFFIXES, looks_like_rows, read_rows
+from specgap.tasks.swechain import ROWS, SPECS, ChainStep, chain_folders, chain_root
+from specgap.tasks.swemilestone import METADATA, SELECTED
 from specgap.tasks.task import Source
+from specgap.tasks.terminalbench import RUNNER, SOLUTION
 from specgap.trees.files import Files, absolute
 
-PARTS = frozenset({"base", "tests", "solution", "test.patch"})
-MARKS = frozenset({MANIFEST, TEXT, *PARTS})
-"""The names whose coming or going can make a folder a task."""
+TEXTS = frozenset({TEXT, *(layout.TEXT.lower() for layout in FORMATS if layout is not ChainStep)})
+MARKS = frozenset({MANIFEST, *TEXTS, *PARTS, SETTINGS, RUNNER, SOLUTION, METADATA, SELECTED})
+NOT_SEARCHED = PARTS | {"environment"}
+"""In a task's folder."""
 
 NEVER_TASKS = frozenset({".git", ".hg", ".tox", ".venv", "__pycache__", "node_modules", "site-packages"})
 
@@ -60,20 +67,44 @@ def discover(paths: Iterable[Path]) -> list[Source]:
             advice = (
                 f"a task is a folder with {TEXT}, base/ and tests/, or with a {MANIFEST} (see `specgap init`)"
             )
-            raise SpecgapError(f"no tasks here; {advice}, or a SWE-bench row", Place(path))
+            raise SpecgapError(f"no tasks here; {advice}, or one of a known benchmark", Place(path))
         found.update(dict.fromkeys(sources))
     return list(found)
 
 
 def task_folders(root: Path, files: Files) -> Iterator[FolderTask]:
-    return (FolderTask(folder) for folder, _, is_task in _walk(root, files) if is_task)
+    for folder, names, is_task in _walk(root, files):
+        if is_task:
+            yield FolderTask(folder)
+        for rows in (folder / name for name in names if name.endswith(ROWS)):
+            with contextlib.suppress(SpecgapError):
+                yield from map(FolderTask, chain_folders(rows, files))
+
+
+def is_mark(path: Path) -> bool:
+    """Whether the coming, going or content of this file can make or unmake a task."""
+    return path.name.lower() in MARKS or path.name.endswith((ROWS, SPECS))
+
+
+def scope_of(path: Path) -> Path:
+    """The folder in which tasks may have come or gone, after a change to a mark or a folder."""
+    if path.name.endswith(ROWS):
+        return chain_root(path)
+    if path.name.endswith(SPECS):
+        return path.parent.parent
+    # The upgrades of a chain are tasks by their rows, whether or not they have folders.
+    chains = (folder.parent for folder in (path, *path.parents[:3]) if folder.name in ("data", "metadata"))
+    root = next((folder for folder in chains if folder == path.parent or _has_chains(folder)), None)
+    return root or (path.parent if is_mark(path) else path)
 
 
 def is_searched(folder: Path, root: Path, tasks: Container[Path]) -> bool:
     """Whether a search from the root, where these are the tasks, would come to the folder."""
     steps = (step for step in (folder, *folder.parents) if root in step.parents)
     is_skipped = any(
-        step.name in NEVER_TASKS or (step.name in PARTS and step.parent in tasks) for step in steps
+        step.name in NEVER_TASKS
+        or (step.name in NOT_SEARCHED and _has_parts(step.parent, step.parent in tasks))
+        for step in steps
     )
     return folder.is_relative_to(root) and not is_skipped
 
@@ -83,7 +114,7 @@ def enclosing_task(path: Path, files: Files) -> FolderTask | None:
 
 
 def _at(path: Path) -> Iterator[Source]:
-    if path.is_file() and path.name.lower().endswith(SUFFIXES):
+    if path.is_file() and path.name.lower().endswith(SUFFIXES) and not _is_part(path):
         yield from _rows(path)
         return
     files, is_empty = Files(), True
@@ -94,15 +125,27 @@ def _at(path: Path) -> Iterator[Source]:
             is_empty = False
             yield FolderTask(folder)
         elif tasks.isdisjoint(folder.parents):
-            for data in filter(looks_like_rows, (folder / name for name in sorted(names))):
+            for data in filter(_is_data, (folder / name for name in sorted(names))):
                 is_empty = False
                 yield from _rows(data)
     if is_empty and (task := enclosing_task(path, files)):
         yield task
 
 
+def _is_part(path: Path) -> bool:
+    """Whether a file belongs to a benchmark's task, as the row in a converted one's `tests/` does."""
+    task = enclosing_task(path, Files())
+    return task is not None and not isinstance(layout_of(task.home, Files()), Plain)
+
+
+def _is_data(path: Path) -> bool:
+    return path.name.endswith(ROWS) or looks_like_rows(path)
+
+
 def _rows(path: Path) -> list[Source]:
     try:
+        if path.name.endswith(ROWS):
+            return list(map(FolderTask, chain_folders(path, Files())))
         return list(read_rows(path))
     except SpecgapError as error:
         return [Unreadable(path, error)]
@@ -112,8 +155,9 @@ def _walk(root: Path, files: Files) -> Iterator[tuple[Path, list[str], bool]]:
     seen: set[Path] = set()
     for name, folders, names in os.walk(root):
         folder = Path(name)
-        is_task = (MANIFEST in names or TEXT in map(str.lower, names)) and _is_task(folder, files)
-        skipped = NEVER_TASKS | PARTS if is_task else NEVER_TASKS
+        is_marked = MANIFEST in names or "synthetic" in folders or not TEXTS.isdisjoint(map(str.lower, names))
+        is_task = is_marked and _is_task(folder, files)
+        skipped = NEVER_TASKS | NOT_SEARCHED if _has_parts(folder, is_task) else NEVER_TASKS
         folders[:] = sorted(name for name in folders if name not in skipped)
         yield folder, names, is_task
         # A link is not walked into, which could loop, but it may itself be a task.
@@ -123,8 +167,17 @@ def _walk(root: Path, files: Files) -> Iterator[tuple[Path, list[str], bool]]:
                 yield link, [], True
 
 
+def _has_parts(folder: Path, is_task: bool) -> bool:
+    """A Harbor task with steps is no task itself."""
+    return is_task or (folder / SETTINGS).is_file()
+
+
+def _has_chains(folder: Path) -> bool:
+    return any(any(place.glob(f"*{ROWS}")) for place in (folder, folder / "data"))
+
+
 def _is_task(folder: Path, files: Files) -> bool:
-    if any((folder / part).exists() for part in PARTS) and (folder / default_text(folder)).is_file():
+    if layout_of(folder, files).fits():
         return True
     try:
         manifest = read_manifest(folder, files)

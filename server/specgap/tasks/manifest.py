@@ -46,8 +46,8 @@ class TaskTable(Table, frozen=True):
     id: Annotated[Text | None, _about("The task's name. Default: the folder's.")] = None
     text: Annotated[Text | None, _about("What the solver is told. Default: task.md.")] = None
     base: Annotated[
-        Text | BaseTable, _about("The code that the solver starts from: a folder or a commit.")
-    ] = "base"
+        Text | BaseTable | None, _about("The code that the solver starts from: a folder or a commit.")
+    ] = None
     tests: Annotated[Text | None, _about("A folder or patch with the test-side files.")] = None
     solution: Annotated[Text | None, _about("A folder or patch with the reference solution.")] = None
     change: Annotated[

@@ -1,0 +1,1 @@
+"""Tasks that run in a container. Their Dockerfiles and scripts are read as data, and nothing is run."""
