@@ -8,8 +8,16 @@ import { contentRequest, type Node } from "./protocol";
 import { Server } from "./server";
 import { GapsView } from "./view";
 
-const MARKS = "**/{specgap.toml,[Tt][Aa][Ss][Kk].[Mm][Dd]}";
-const PARTS = ["specgap.toml", "base", "solution", "test.patch"];
+/** For each format, a glob for the file that marks it, and what one of that file's neighbours must be called. */
+const MARKS: Record<string, string[]> = {
+  "specgap.toml": ["specgap.toml"],
+  "[Tt][Aa][Ss][Kk].[Mm][Dd]": ["base", "solution", "test.patch"],
+  "task.toml": ["instruction.md", "steps"],
+  "task.yaml": ["problem_statement.md", "run-tests.sh", "solution.sh", "solution.yaml"],
+  "srs/*/SRS.md": ["../../metadata.json"],
+  "*_specs_chain.jsonl": ["."],
+  "synthetic/v*_specs.md": ["../differences"],
+};
 const RESTARTING_SETTINGS = ["path", "python", "repos", "minConfidence"];
 
 let server: Server | undefined;
@@ -22,7 +30,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = new Commands(ours, previews);
   const restartIfInUse = () => ours.state !== "idle" && void ours.restart();
   const startIfAnyTask = async () => ours.state === "idle" && (await hasTasks()) && ours.state === "idle" && ours.restart();
-  const newMarks = vscode.workspace.createFileSystemWatcher(`**/{task.md,${PARTS.join()}}`, false, true, true);
+  const names = Object.entries(MARKS).flatMap(([mark, beside]) => [mark, ...beside.filter((name) => !name.startsWith("."))]);
+  const newMarks = vscode.workspace.createFileSystemWatcher(`**/{${names.join()}}`, false, true, true);
 
   const handlers: Record<string, (...args: never[]) => unknown> = {
     newTask: () => commands.newTask(),
@@ -63,8 +72,11 @@ export async function deactivate(): Promise<void> {
 
 /** Many projects have a task.md that is no task of ours, and their users should hear nothing from us. */
 async function hasTasks(): Promise<boolean> {
-  const marks = await vscode.workspace.findFiles(MARKS, "**/node_modules/**");
-  return marks.some(({ fsPath }) =>
-    PARTS.some((name) => existsSync(path.join(path.dirname(fsPath), name))),
-  );
+  for (const [mark, beside] of Object.entries(MARKS)) {
+    const found = await vscode.workspace.findFiles(`**/${mark}`, "**/node_modules/**");
+    if (found.some(({ fsPath }) => beside.some((name) => existsSync(path.join(path.dirname(fsPath), name))))) {
+      return true;
+    }
+  }
+  return false;
 }

@@ -16,11 +16,11 @@ from specgap.tasks.rows import SUFFIXES, looks_like_rows, read_rows
 from specgap.tasks.swechain import ROWS, SPECS, ChainStep, chain_folders, chain_root
 from specgap.tasks.swemilestone import METADATA, SELECTED
 from specgap.tasks.task import Source
-from specgap.tasks.terminalbench import RUNNER, SOLUTION
+from specgap.tasks.terminalbench import RUNNER, SOLUTIONS
 from specgap.trees.files import Files, absolute
 
 TEXTS = frozenset({TEXT, *(layout.TEXT.lower() for layout in FORMATS if layout is not ChainStep)})
-MARKS = frozenset({MANIFEST, *TEXTS, *PARTS, SETTINGS, RUNNER, SOLUTION, METADATA, SELECTED})
+MARKS = frozenset({MANIFEST, *TEXTS, *PARTS, SETTINGS, RUNNER, *SOLUTIONS, METADATA, SELECTED})
 NOT_SEARCHED = PARTS | {"environment"}
 """In a task's folder."""
 

@@ -5,14 +5,15 @@ from specgap.tasks.embedded import YamlString, read_yaml, yaml_at
 from specgap.tasks.image.layout import ImageLayout
 from specgap.tasks.image.project import Project
 
-RUNNER, SOLUTION = "run-tests.sh", "solution.sh"
+RUNNER = "run-tests.sh"
+SOLUTIONS = ("solution.sh", "solution.yaml")
 
 
 class TerminalBench(ImageLayout):
     TEXT = "task.yaml"
 
     def fits(self) -> bool:
-        return self.has(self.TEXT) and any(map(self.has, (RUNNER, SOLUTION, "solution.yaml")))
+        return self.has(self.TEXT) and any(map(self.has, (RUNNER, *SOLUTIONS)))
 
     def document(self) -> Document:
         text = self.text(self.text_file)
@@ -24,7 +25,5 @@ class TerminalBench(ImageLayout):
 
     def project(self) -> Project:
         dockerfile, context, doubt = self.build_of(self.folder, "client")
-        tests = [self.path("tests")]
-        return Project(
-            self.files, dockerfile, context, tests, self.path(RUNNER), self.path(SOLUTION), doubt=doubt
-        )
+        tests, solution = [self.path("tests")], self.path(next(filter(self.has, SOLUTIONS), SOLUTIONS[0]))
+        return Project(self.files, dockerfile, context, tests, self.path(RUNNER), solution, doubt=doubt)

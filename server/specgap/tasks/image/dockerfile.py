@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -129,7 +128,7 @@ def _words(text: str) -> list[str]:
     flags, bracket, rest = text.partition("[")
     try:
         listed = json.loads(bracket + rest)
-        return [*flags.split(), *(shlex.quote(word) for word in listed)]
+        return [*flags.split(), *(json.dumps(word, ensure_ascii=False) for word in listed)]
     except (ValueError, TypeError, RecursionError):
         return [word for command in commands(text)[:1] for word in command.words]
 

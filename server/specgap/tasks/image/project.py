@@ -21,6 +21,7 @@ from specgap.trees.tree import Tree, decode, join
 
 TESTS, SOLUTION, USUAL_ROOT = "tests", "solution", "app"
 SEARCH_PATH = re.compile(r"(?m)^[ \t]*sys\.path\.(?:append|insert)\((.*)")
+IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import) +(\w+)")
 ABSOLUTE = r"""["'](/[\w./-]*)["']"""
 ADVICE = f"; add `tests = ` with a patch or a folder under `[task]` in the task's {MANIFEST}"
 INSTALLED = "installed-requirements.txt"
@@ -64,9 +65,10 @@ class Project:
         image.doubts += [Doubt(c.folder, "a second repository is cloned here", c.place) for c in others]
         if doubt := self.doubt or image.doubt_about(self.root):
             return doubt
-        names = [*image.installed, *self._tested(Empty())[1].installed, *self._modules_elsewhere(image)]
-        listed = {INSTALLED: Written("\n".join(sorted(names)).encode())}
-        return Overlay(image.tree(self.root), listed) if names else image.tree(self.root)
+        base = image.tree(self.root)
+        names = {*image.installed, *self._tested(base)[1].installed, *self._modules_elsewhere(image)}
+        names.update(self._foreign_imports(base))
+        return Overlay(base, {INSTALLED: Written("\n".join(sorted(names)).encode())})
 
     def staged(self, base: Tree, folder: Path, script: str) -> Tree | Doubt:
         """The base once a folder is copied to the working folder, and a script in it has been read."""
@@ -99,20 +101,25 @@ class Project:
 
     def solution(self, base: Tree) -> Change | None:
         """None unless all that the script does to the code can be told."""
+        start, machine = self._solved(base)
+        is_cloned = any(below(clone.folder, self.root) is not None for clone in machine.clones)
+        return None if is_cloned or machine.doubt_about(self.root) else machine.change(self.root, start)
+
+    def _solved(self, base: Tree) -> tuple[Machine, Machine]:
         start = self._started(base)
         if self.solution_script.parent.name == SOLUTION:
             start.copy(FolderTree(self.solution_script.parent, self.files), "", SOLUTION)
         machine = start.fork()
-        Scripts(machine).read(self._script(self.solution_script), self.solution_script)
-        is_cloned = any(below(clone.folder, self.root) is not None for clone in machine.clones)
-        return None if is_cloned or machine.doubt_about(self.root) else machine.change(self.root, start)
+        if self.solution_script.suffix == ".sh":
+            Scripts(machine, f"/{SOLUTION}").read(self._script(self.solution_script), self.solution_script)
+        return start, machine
 
     def _tested(self, base: Tree) -> tuple[Machine, Machine]:
         start = self._started(base)
         start.copy(self._stored_tests, "", TESTS)
         start.variables.setdefault("TEST_DIR", f"/{TESTS}")
         machine = start.fork()
-        Scripts(machine).read(self._script(self.test_script), self.test_script)
+        Scripts(machine, f"/{TESTS}").read(self._script(self.test_script), self.test_script)
         # Any other doubt is about the solver's work, which is not there yet, or about the runner's set-up.
         machine.doubts = [doubt for doubt in machine.doubts if doubt.is_patch]
         return start, machine
@@ -148,14 +155,34 @@ class Project:
     @cached_property
     def _search_paths(self) -> list[str]:
         """The folders, other than their own, from which the tests import."""
-        tests = self._stored_tests
-        sources = (decode(tests.read(path) or b"") for path in tests.walk() if path.endswith(".py"))
-        found = [path for source in sources for path in _added_paths(source)]
+        found = [path for source in self._python_tests for path in _added_paths(source)]
         lists = re.findall(r"""PYTHONPATH=["']?([^\s"']+)""", self._script(self.test_script))
         lists.append(self._sketch.variables.get("PYTHONPATH", ""))
         found += [path for listed in lists for path in listed.split(":") if re.fullmatch(r"/[\w./-]+", path)]
         paths = dict.fromkeys(map(Machine().path, found))
         return [path for path in paths if path and below(path, TESTS) is None]
+
+    @cached_property
+    def _python_tests(self) -> list[str]:
+        tests = self._stored_tests
+        return [decode(tests.read(path) or b"") for path in tests.walk() if path.endswith(".py")]
+
+    def _foreign_imports(self, base: Tree) -> set[str]:
+        """A solver may install or clone what the tests import. Only what the reference writes is its own."""
+        script = self._script(self.solution_script)
+        if not script.strip():
+            return set()
+        start, machine = self._solved(base)
+        written = [join(self.root, path) for path in machine.change(self.root, start)]
+        written += [doubt.path for doubt in machine.doubts]
+        own = {
+            part
+            for path in written
+            if path.endswith(".py") and all(below(path, clone.folder) is None for clone in machine.clones)
+            for part in (below(path, self.root) or "").removesuffix(".py").split("/")
+        }
+        own.update([] if machine.clones else re.findall(r"\b(\w+)\.py\b", script))
+        return {name for source in self._python_tests for name in IMPORT.findall(source)} - own
 
     def _modules_elsewhere(self, image: Machine) -> Iterator[str]:
         for path in image.files:

@@ -6,13 +6,15 @@ from pathlib import Path
 from specgap.languages import language_of
 from specgap.model import Place, Span, SpecgapError
 from specgap.tasks.image.machine import Clone, Doubt, Machine, matching
-from specgap.tasks.image.shell import QUOTED, Command, Text, commands, expand, operands
+from specgap.tasks.image.shell import IN_HEREDOC, Command, Text, commands, expand, operands
 from specgap.tasks.image.trees import Moved, Written, below
 from specgap.trees.patch import apply_patch
 from specgap.trees.tree import Tree, decode, join, parent
 
 ASSIGNMENT = re.compile(r"(?s)([A-Za-z_]\w*)=(.*)")
 FILE_NAME = re.compile(r"[\w./*${}-]+")
+DIRNAME = r"""\$\(dirname "?\$(?:0|\{BASH_SOURCE\[0]})"?\)"""
+OWN_FOLDER = re.compile(rf"""\$\(cd "?{DIRNAME}"? *&& *pwd\)|{DIRNAME}""")
 MOST_SCRIPTS = 50
 SHELLS = frozenset({"bash", "sh", "source", "."})
 INSTALLERS = frozenset({"pip", "pip3", "uv", "uvx", "conda", "mamba", "poetry", "pipx"})
@@ -24,9 +26,10 @@ VALUED = frozenset({"-b", "--branch", "--depth", "-o", "--origin", "-c", "--filt
 
 
 class Scripts:
-    """Reads scripts for one machine. `a || b` is read as `a`."""
+    """Reads a script that is at `home` in the machine, and those that it calls. `a || b` is read as `a`."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, home: str = "$0") -> None:
+        self._home = home
         self._machine = machine
         self._left = MOST_SCRIPTS
         self._place = Place(Path())
@@ -47,13 +50,15 @@ class Scripts:
     def _run(self, command: Command, piped: Tree | None) -> Tree | None:
         """What the command prints, if that is known."""
         machine = self._machine
+        if not {"'", '"'}.isdisjoint(command.words):
+            machine.doubts.append(Doubt(machine.cwd, "specgap cannot tell where a quote ends", self._place))
         words = [self._expanded(word) for word in command.words]
         while words and ((assigned := ASSIGNMENT.fullmatch(words[0])) or words[0] in ("export", "env")):
             machine.variables.update([(assigned[1], assigned[2])] if assigned else [])
             words.pop(0)
         given = piped
         if heredoc := command.heredoc:
-            text = heredoc.text if command.is_literal else expand(heredoc.text, machine.variables, QUOTED)
+            text = heredoc.text if command.is_literal else expand(heredoc.text, machine.variables, IN_HEREDOC)
             given = self._written(Text(text, heredoc.line))
         elif command.input:
             given = self._file(self._expanded(command.input))
@@ -72,11 +77,7 @@ class Scripts:
             whole = known[0] if len(known) == 1 else Written(b"".join(map(_data, known)))
             return whole if len(known) == len(parts) else None
         if name in ("echo", "printf"):
-            text = " ".join(word for word in arguments if word not in ("-e", "-n"))
-            return Written(
-                (text.replace("\\n", "\n") if name == "printf" or "-e" in arguments else text).encode()
-                + b"\n"
-            )
+            return _printed(name, arguments)
         if name == "tee":
             for word in named:
                 self._put(word, given, "-a" in arguments)
@@ -244,7 +245,8 @@ class Scripts:
     def _expanded(self, word: str) -> str:
         machine = self._machine
         return expand(
-            word.replace("$(pwd)", "${PWD}"), machine.variables | {"PWD": f"/{machine.cwd}", "HOME": "/root"}
+            OWN_FOLDER.sub(self._home, word).replace("$(pwd)", "${PWD}"),
+            machine.variables | {"PWD": f"/{machine.cwd}", "HOME": "/root"},
         )
 
     def _matching(self, word: str) -> list[tuple[str, bool]]:
@@ -262,6 +264,19 @@ class Scripts:
 
 def _data(file: Tree) -> bytes:
     return file.read("") or b""
+
+
+def _printed(name: str, arguments: list[str]) -> Tree | None:
+    if name == "echo":
+        text = " ".join(word for word in arguments if word not in ("-e", "-n"))
+        ending = "" if "-n" in arguments else "\n"
+        return Written(((text.replace("\\n", "\n") if "-e" in arguments else text) + ending).encode())
+    form, *values = arguments or [""]
+    if form.count("%") != form.count("%s") or form.count("%s") != bool(values):
+        return None
+    return Written(
+        "".join(form.replace("\\n", "\n").replace("%s", value) for value in values or [""]).encode()
+    )
 
 
 def _option(arguments: list[str], *names: str) -> str | None:

@@ -15,6 +15,7 @@ TOKEN = re.compile(
 VARIABLE = r"\$(?:(?P<name>\w+)|\{(?P<braced>\w+)(?::?-(?P<default>[^}$]*))?\})"
 UNQUOTED = re.compile(rf"(?s)'(?P<single>[^']*)'|(?P<double>{DOUBLE_QUOTED})|\\(?P<escaped>.)|{VARIABLE}")
 QUOTED = re.compile(rf"""\\\n|\\(?P<escaped>[$`"\\])|{VARIABLE}""")
+IN_HEREDOC = re.compile(rf"\\\n|\\(?P<escaped>[$`\\])|{VARIABLE}")
 KEYWORDS = frozenset(
     {
         "!",
