@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*+"'
 SUBSTITUTION = r"\$\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|\$\{[^}\n]*+\}|`[^`]*+`"
+DOUBLE_QUOTED = rf'"(?:{SUBSTITUTION}|[^"\\]|\\.)*+"'
 TOKEN = re.compile(
     r"(?s)(?P<blank>(?:[ \t]|\\\n)+|#[^\n]*)|(?P<redirect>\d?(?:<<<|<<-?|>>|>&|<&|>\|?|<)|&>>?)"
     r"|(?P<end>&&|\|\||[\n;|&()])"
-    rf"""|(?P<word>(?:'[^']*+'|{DOUBLE_QUOTED}|{SUBSTITUTION}|\\[^\n]|[^ \t\n;|&()<>\\])++|.)"""
+    rf"""|(?P<word>(?:'[^']*+'|{DOUBLE_QUOTED}|{SUBSTITUTION}|\\[^\n]|[^ \t\n;|&()<>\\'"])++|.)"""
 )
 VARIABLE = r"\$(?:(?P<name>\w+)|\{(?P<braced>\w+)(?::?-(?P<default>[^}$]*))?\})"
 UNQUOTED = re.compile(rf"(?s)'(?P<single>[^']*)'|(?P<double>{DOUBLE_QUOTED})|\\(?P<escaped>.)|{VARIABLE}")
