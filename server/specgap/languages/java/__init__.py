@@ -1,0 +1,36 @@
+"""Java: types, members and names in reflection, resolved without a compiler or a class path."""
+
+from typing import TYPE_CHECKING
+
+from specgap.languages.java import ids, paths
+from specgap.languages.protocol import TestId
+from specgap.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from specgap.languages.java.program import JavaProgram
+
+
+class Java:
+    suffixes = (".java",)
+    module_noun = "package"
+    parameter_noun = "element"
+
+    def is_source(self, path: str) -> bool:
+        return paths.is_source(path)
+
+    def is_test(self, path: str) -> bool:
+        return paths.is_test(path)
+
+    def module_of(self, path: str) -> str:
+        return paths.main_folder(path) or "."
+
+    def read_id(self, scored: str) -> TestId:
+        return ids.read_id(scored)
+
+    def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
+        return None
+
+    def open(self, tree: Tree, is_solved: bool = False) -> "JavaProgram":
+        from specgap.languages.java.program import JavaProgram
+
+        return JavaProgram(tree)

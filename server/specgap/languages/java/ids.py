@@ -1,0 +1,65 @@
+"""How runners spell a test's id. A key is a class's dotted name, perhaps with `#` and a method."""
+
+import re
+
+from specgap.languages.protocol import Test, TestId
+
+_UNSEEN = "*"
+_CLASS = r"(?P<class>[\w$]+(?:\.[\w$]+)*)"
+_METHOD = r"(?P<method>[\w$]+)"
+_VARIANT = r"(?P<variant>(?:\s*[(\[{:]| > ).*)?"
+_FILE = re.compile(r"^(?:\S*/)?([\w$]+)\.java(?=$|[#:])")
+_SPELLINGS = tuple(
+    re.compile(spelling, re.DOTALL)
+    for spelling in (
+        r"(?P<method>[a-z_][\w$]*)(?P<variant>[\[{].*[\]}])?\((?P<class>(?:[\w$]+\.)+[A-Z][\w$]*|[\w$]*Test\w*)\)",
+        rf"{_CLASS}(?:#|::?){_METHOD}{_VARIANT}",
+        rf"(?P<class>(?:[\w$]+\.)*?[A-Z][\w$]*(?:\.[A-Z][\w$]*)*)\.(?P<method>[a-z_][\w$]*){_VARIANT}",
+    )
+)
+
+
+def make_test(path: str, package: str, names: tuple[str, ...], method: str | None) -> Test:
+    """With no method, it stands for the tests of the class whose names are not in the source."""
+    classes = [".".join(names[: end + 1]) for end in range(len(names))]
+    prefixes = ("", f"{package}.") if package else ("",)
+    own = {*(prefix + classes[-1] for prefix in prefixes), names[-1]}
+    keys = [f"{name}#{method or _UNSEEN}" for name in sorted(own)]
+    keys += (prefix + name for prefix in prefixes for name in classes)
+    if method is None:
+        return Test(path, classes[-1], tuple(keys), declared=False)
+    return Test(path, f"{classes[-1]}#{method}", (*keys, f"#{method}"))
+
+
+def read_id(scored: str) -> TestId:
+    scored = _FILE.sub(r"\1", scored.strip())
+    if re.match(rf"{_CLASS} > ", scored):
+        return _read_gradle(*scored.split(" > "))
+    for spelling in _SPELLINGS:
+        if found := spelling.fullmatch(scored):
+            return _of_method(found["class"], found["method"], found["variant"] or "")
+    if bare := re.fullmatch(rf"(?P<method>[a-z_][\w$]*){_VARIANT}", scored):
+        return TestId((f"#{bare['method']}",), bare["variant"] or "", bare["method"])
+    if not re.fullmatch(_CLASS, scored):
+        return TestId(())
+    outer, _, last = scored.replace("$", ".").rpartition(".")
+    return TestId((scored.replace("$", "."), f"{outer}#{last}"), "", last)
+
+
+def _read_gradle(name: str, *steps: str) -> TestId:
+    """`Outer > Inner > method() > [1] a`, in which any step may be a display name."""
+    while len(steps) > 1 and re.fullmatch(r"[A-Z][\w$]*", steps[0]):
+        name, steps = f"{name}.{steps[0]}", steps[1:]
+    title = " > ".join(steps)
+    if found := re.fullmatch(_METHOD + _VARIANT, title, re.DOTALL):
+        return _of_method(name, found["method"], found["variant"] or "")
+    name = name.replace("$", ".")
+    return TestId((f"{name}#{_UNSEEN}",), title, name.rpartition(".")[2])
+
+
+def _of_method(name: str, method: str, variant: str) -> TestId:
+    """An inherited test is not named in its class's file, so the word to look for is the class."""
+    name = name.replace("$", ".")
+    variant = re.sub(r"^(\([^)]*\)|\{[^}]*\})", "", variant).strip()
+    nested = (f"{name}.{method}",) * method[0].isupper()
+    return TestId((f"{name}#{method}", *nested, f"{name}#{_UNSEEN}"), variant, name.rpartition(".")[2])

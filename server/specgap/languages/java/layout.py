@@ -1,0 +1,56 @@
+"""Finding the folders of a package, in whichever source sets have it."""
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import takewhile
+
+from specgap.languages.java import paths
+from specgap.trees.tree import Tree, join
+
+_NO_SOURCE = frozenset({"node_modules", "resources", "testdata", "testData", "webapp"})
+_BUILD_FILES = frozenset({"pom.xml", "build.gradle", "build.gradle.kts"})
+_BUILD_OUTPUT = frozenset({"build", "target"})
+
+
+class Layout:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._folders: dict[tuple[str, str], list[str]] = {}
+
+    def folders(self, package: str, root: str) -> list[str]:
+        """The folders with Java files at a package's path, nearest to the source set at `root` first."""
+        if (package, root) not in self._folders:
+            tail = package.replace(".", "/")
+            roots = self._parents.get(package.partition(".")[0], []) if package else self._plain_roots(root)
+            nearest = sorted({root, *roots}, key=lambda other: _distance(root, other))
+            folders = (join(each, tail) if tail else each for each in nearest)
+            self._folders[package, root] = [folder for folder in folders if self.sources_in(folder)]
+        return self._folders[package, root]
+
+    def sources_in(self, folder: str) -> list[str]:
+        return [join(folder, name) for name in self._tree.listing(folder).files if name.endswith(".java")]
+
+    def _plain_roots(self, root: str) -> list[str]:
+        """Where the default package may be: beside the tests, or in a usual place for code."""
+        module = root.rpartition("/")[0]
+        return [paths.in_source_set(root, "main") or module, join(module, "src"), join(module, "main")]
+
+    @cached_property
+    def _parents(self) -> dict[str, list[str]]:
+        """The folders that hold a folder of each name. The walk stops at a conventional source root."""
+        parents = defaultdict(list)
+        pending = [""]
+        while pending:
+            folder = pending.pop()
+            files, folders = self._tree.listing(folder)
+            skipped = _NO_SOURCE if _BUILD_FILES.isdisjoint(files) else _NO_SOURCE | _BUILD_OUTPUT
+            for name in folders:
+                parents[name].append(folder)
+                if not (name in skipped or name.startswith(".") or paths.is_conventional_root(folder)):
+                    pending.append(join(folder, name))
+        return parents
+
+
+def _distance(root: str, other: str) -> tuple[bool, int, bool, int, str]:
+    shared = sum(takewhile(bool, map(str.__eq__, root.split("/"), other.split("/"))))
+    return other != root, -shared, paths.is_test(f"{other}/"), len(other), other
