@@ -29,7 +29,7 @@ from specgap.tasks.discovery import discover
 from specgap.tasks.folder import FolderTask
 from specgap.tasks.task import Origin
 from specgap.trees.files import Files
-from support import PYTHON_TASK, audit, gaps, git, run, write
+from support import PYTHON_TASK, audit, gaps, git, rules, run, write
 
 CHAIN = "net_1.0.0_to_1.1.0"
 LISTING = [deepswe, converted, task_repo, swe_chain, swe_milestone]
@@ -169,6 +169,15 @@ def test_a_chain_needs_only_its_rows_or_its_folders(tmp_path, dropped):
         },
     )
     assert gaps(audit(folder)) == ["max_jitter"]
+
+
+def test_an_upgrade_may_keep_the_tests_but_not_lack_them(tmp_path):
+    rows = chain_rows(("1.1.0", "1.2.0", ""), ("1.1.0", "1.3.0", ""))
+    folder = stored(tmp_path, swe_chain, {f"data/{CHAIN}_specs_chain.jsonl": rows})
+    git(tmp_path / "repos/acme/net", "tag", "1.2.0")
+    kept, lacking = specgap.check(folder)["tasks"]
+    assert (kept["error"], rules(kept)) == (None, ["no-tests"])
+    assert "no tag for 1.3.0" in lacking["error"]
 
 
 def test_an_upgrade_comes_after_the_one_before(tmp_path):

@@ -143,6 +143,12 @@ def test_tests_are_where_their_script_puts_them(tmp_path):
     assert task["needs"][0]["uses"][0]["path"] == "pool/pool_test.go"
 
 
+def test_a_test_that_is_copied_elsewhere_is_still_read(tmp_path):
+    script = "cp /tests/test_net.py /tmp; cp /tests/data.txt /app; cp net.py copy.py; echo 1 > log"
+    tests = code(laid_out(tmp_path, {TEST: script, "t/tests/data.txt": ""})).tests
+    assert sorted(tests) == ["data.txt", "tests/test.sh", "tests/test_net.py"]
+
+
 def test_tests_with_no_known_place_are_an_error(tmp_path):
     task = audit(laid_out(tmp_path, go_task("run-them")))
     assert "no script puts `pool_test.go` in the project; add `tests = `" in task["error"]

@@ -17,6 +17,12 @@ const saved = (file, text) => until(`${file} has ${text} on disk`, () => read(fi
 
 /** @type {Record<string, () => Promise<void>>} */
 const scenarios = {
+  format: () =>
+    inEditor({ folder, file: "t/tests/test_net.py" }, async (editor) => {
+      await editor.status("specgap: 1 gap");
+      await editor.sees(".squiggly-warning");
+    }),
+
   fix: () =>
     inEditor({ folder, file: "tests/test_net.py" }, async (editor) => {
       const { keyboard } = editor.page;

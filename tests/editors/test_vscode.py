@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from folder_formats import harbor, terminal_bench
 from support import GO_TASK, PYTHON_TASK, SPECGAP, audit, commit, part, write
 
 ROOT = Path(__file__).parents[2]
@@ -92,3 +93,9 @@ def test_a_server_that_dies_then_hangs_then_works_and_a_double_click(play, tmp_p
     )
     play("dying", write(tmp_path / "retry", PYTHON_TASK))
     assert (tmp_path / "retry/task.md").read_text().count("must accept") == 1
+
+
+@pytest.mark.usefixtures("on_path")
+@pytest.mark.parametrize("layout", [harbor, terminal_bench])
+def test_a_benchmarks_folder_starts_the_server(play, tmp_path, layout):
+    play("format", write(tmp_path / "set", layout()))

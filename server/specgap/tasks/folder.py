@@ -115,7 +115,7 @@ class _Reader:
         code = with_inline_tests(
             Code(base, tests, solution, tuple(layout.problems), table.change == WORKTREE)
         )
-        if not code.tests and not code.problems and table.change != WORKTREE:
+        if not (code.tests or code.problems or code.is_draft or layout.MAY_KEEP_TESTS):
             advice = "; list unusual test paths under `test_files`" if table.change else ""
             if not (table.change or table.tests) and isinstance(layout, Plain):
                 advice = "; put them in `tests/` or `test.patch`"

@@ -43,6 +43,8 @@ class Layout(ABC):
     """One reading of one folder. `problems` gathers the parts of its patches that did not apply."""
 
     TEXT: ClassVar[str]
+    MAY_KEEP_TESTS: ClassVar[bool] = False
+    """Whether a task that changes no test is in order, as a release that only mends its docs is."""
 
     def __init__(self, folder: Path, files: Files) -> None:
         self.folder = folder

@@ -77,6 +77,8 @@ def _read_rows(path: Path, text: str) -> dict[str, Stored]:
 class ChainStep(Layout):
     """The solver reads the row. The Markdown file that it was made from stands in where there are none."""
 
+    MAY_KEEP_TESTS = True
+
     def fits(self) -> bool:
         if self.folder.parent.parent.name != "metadata":
             return False
@@ -134,7 +136,14 @@ class ChainStep(Layout):
         raise self.unknown_base(cause, Place(self.text_file))
 
     def tests(self, base: Tree) -> Change:
-        return self._side(0, f"test_diff_v{self._previous}_to_v{self._version}.diff", base) or {}
+        diff = f"test_diff_v{self._previous}_to_v{self._version}.diff"
+        tests = self._side(0, diff, base)
+        if tests is None:
+            cause = (
+                f"the tests are not at hand: there is no `differences/{diff}`, and no tag for {self._version}"
+            )
+            raise SpecgapError(cause, Place(self.text_file))
+        return tests
 
     def solution(self, base: Tree) -> Change | None:
         return self._side(1, f"code_diff_v{self._previous}_to_v{self._version}_py.diff", base)

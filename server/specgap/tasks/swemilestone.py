@@ -43,6 +43,7 @@ class Metadata(msgspec.Struct, frozen=True):
 
 class Milestone(Layout):
     TEXT = "SRS.md"
+    MAY_KEEP_TESTS = True
 
     def fits(self) -> bool:
         if not (self.folder.parent.name == "srs" and self.has(self.TEXT) and self.has(f"../../{METADATA}")):
@@ -91,7 +92,8 @@ class Milestone(Layout):
 
     def solution(self, base: Tree) -> Change | None:
         """With tests from elsewhere, the end tag need not be at hand."""
-        return None if self.table.tests else self._split(base)[1]
+        has_end = isinstance(base, CommitTree) and self.first_commit(base.repository, self._end)
+        return self._split(base)[1] if has_end else None
 
     def _split(self, base: Tree) -> tuple[Change, Change | None]:
         if not isinstance(base, CommitTree):

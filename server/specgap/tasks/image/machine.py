@@ -44,10 +44,9 @@ class Machine:
     doubts: list[Doubt] = field(default_factory=list)
     installed: set[str] = field(default_factory=set)
     """The words given to pip and its like."""
-    copied: set[str] = field(default_factory=set)
 
     def fork(self) -> "Machine":
-        parts = ("variables", "files", "folders", "clones", "doubts", "installed", "copied")
+        parts = ("variables", "files", "folders", "clones", "doubts", "installed")
         return replace(self, **{name: getattr(self, name).copy() for name in parts})
 
     def path(self, word: str) -> str:

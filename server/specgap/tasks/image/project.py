@@ -81,17 +81,22 @@ class Project:
     def test_files(self, base: Tree) -> tuple[Change, list[SpecgapError]]:
         """What the script puts in the project, and in `tests/` whatever it runs from where it is."""
         start, machine = self._tested(base)
+        written = {path: tree for path, tree in machine.change(self.root, start).items() if tree}
+        # What it copies about within the project is the solver's work, and the rest is logs and reports.
+        originals = {path: tree.file(path) for path, tree in written.items()}
+        stored = {self._stored_tests.file(path) for path in self._stored_tests.walk()}
         placed = {
             path: tree
-            for path, tree in machine.change(self.root, start).items()
-            if tree and language_of(path)
+            for path, tree in written.items()
+            if originals[path] in stored or (language_of(path) and originals[path] is None)
         }
+        copied = {originals[path] for path in placed}
         problems = []
         if doubt := machine.doubt_about(self.root):
             problems.append(SpecgapError(f"the tests cannot be known: {doubt.cause}{ADVICE}", doubt.place))
         for path in self._stored_tests.walk():
             language, tree = language_of(path), Moved(self._stored_tests, path, join(TESTS, path))
-            if join(TESTS, path) in machine.copied and placed:
+            if self._stored_tests.file(path) in copied:
                 continue
             if language and not path.endswith(".py"):
                 cause = f"the tests cannot be known: no script puts `{path}` in the project{ADVICE}"
@@ -181,7 +186,7 @@ class Project:
             if path.endswith(".py") and all(below(path, clone.folder) is None for clone in machine.clones)
             for part in (below(path, self.root) or "").removesuffix(".py").split("/")
         }
-        own.update([] if machine.clones else re.findall(r"\b(\w+)\.py\b", script))
+        own.update([] if machine.clones else re.findall(r"(?<![\w-])(\w+)\.py\b", script))
         return {name for source in self._python_tests for name in IMPORT.findall(source)} - own
 
     def _modules_elsewhere(self, image: Machine) -> Iterator[str]:

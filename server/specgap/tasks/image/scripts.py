@@ -170,7 +170,6 @@ class Scripts:
             for path, is_folder in found:
                 is_whole = not source.endswith("/.") and (is_into or len(found) > 1)
                 to = join(target, path.rpartition("/")[2]) if is_whole else target
-                machine.copied.update(tree.walk(path) if is_folder else [path])
                 if moves:
                     machine.remove(path)
                 if is_folder:
