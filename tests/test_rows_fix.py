@@ -14,9 +14,10 @@ import specgap
 from rows import CONTAINERS, GAPS, Depot, arrow, jsonl, parquet, table, without
 from specgap.cli import commands
 from specgap.model import SpecgapError
+from specgap.repair.copies import destination
 from specgap.tasks.rows import read_rows
 from specgap.trees.files import Files
-from support import GO_TASK, gaps, write
+from support import GO_TASK, commit, gaps, git, write
 
 SCORED = {"specgap.toml": '[task]\nscored = "scored.txt"\n', "scored.txt": "TestDrain\nTestZero\n"}
 
@@ -232,12 +233,44 @@ def test_waiving_in_folders_that_share_a_list(tmp_path, fix):
     before = contents(
         write(tmp_path / "set", {"scored.txt": "TestDrain\r\nTestZero\r\nTestNone\r\nTestKept\r\n"})
     )
-    assert fix("set", "--waive", "--output", "copy").exit_code == 0
+    done = fix("set", "--waive", "--output", "copy")
+    assert (done.exit_code, "Check that a fail-to-pass test is left in: a, b\n" in done.output) == (0, True)
     assert contents(tmp_path / "set") == before
     assert fix("set", "--waive").exit_code == 0
     assert (
         contents(tmp_path / "set") == contents(tmp_path / "copy") == before | {"scored.txt": b"TestKept\r\n"}
     )
+
+
+def test_tasks_that_share_a_file_are_all_repaired_in_it(tmp_path, fix):
+    repo, lines = tmp_path / "repo", []
+    for number in range(1, 5):
+        test = f"import net\n\n\ndef test_it():\n    net.step_{number}()\n"
+        commit(repo, {"net.py": f"def step_{number}(): ...\n", "tests/test_net.py": test})
+        git(repo, "tag", f"{number}.0")
+        lines.append(
+            {"package": "net", "prev_ver": f"{number - 1}.0", "next_ver": f"{number}.0", "specs": "More."}
+        )
+    files = {
+        "data/net_1_to_4_specs_chain.jsonl": jsonl(lines[1:]),
+        "specgap.toml": f"dataset.repo = '{repo}'",
+    }
+    write(tmp_path / "set", files)
+    assert statuses("set") == ["gaps"] * 3
+    assert (fix("set", "--output", "copy").exit_code, statuses("copy")) == (0, ["clean"] * 3)
+    assert (fix("set").exit_code, contents(tmp_path / "set")) == (0, contents(tmp_path / "copy"))
+
+
+def test_rows_that_changed_under_the_audit_are_not_copied(tmp_path, depot):
+    path = write(tmp_path, {"a.parquet": parquet([depot.row()])}) / "a.parquet"
+    copy = destination([path], list(read_rows(path)), tmp_path / "b.parquet")
+    path.write_bytes(parquet([depot.row("new"), depot.row()]))
+    with (
+        pytest.raises(SpecgapError, match="changed while"),
+        copy.writing({path: {1: {"problem_statement": ""}}}),
+    ):
+        pass
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_folder_is_copied_whole(tmp_path, depot, fix):

@@ -15,7 +15,7 @@ from specgap.report.data import VERSION
 from specgap.report.messages import count
 
 if TYPE_CHECKING:
-    from specgap.repair.plan import Repair
+    from specgap.repair.plan import Loss, Repair
     from specgap.tasks.task import Source
 
 
@@ -72,7 +72,7 @@ def fix(
 
     reports = audit(paths, repos, min_confidence, jobs, keep)
     failed = complain_of_errors(reports)
-    plan = partial(drop_blocked, edited={}) if waive else state_gaps
+    plan = partial(drop_blocked if waive else state_gaps, edited={})
     changes: list[Change] = []
     rows: dict[Path, dict[int, dict[str, Any]]] = defaultdict(dict)
     with place.writing(rows):
@@ -119,8 +119,12 @@ def _stated(change: Change) -> list[str]:
     return [] if change.repair.loss else [gap.symbol.name for gap in change.report.gaps]
 
 
+def _losses(changes: list[Change]) -> "list[tuple[str, Loss]]":
+    return [(change.report.id, loss) for change in changes if (loss := change.repair.loss)]
+
+
 def _cost(changes: list[Change], unlisted: list[str]) -> dict[str, Any]:
-    losses = [(change.report.id, loss) for change in changes if (loss := change.repair.loss)]
+    losses = _losses(changes)
     return {
         "dropped_tests": sum(len(loss.dropped) for _, loss in losses),
         "no_fail_to_pass": [task for task, loss in losses if loss.is_fatal],
@@ -147,6 +151,8 @@ def _lines(changes: list[Change], diff: bool) -> Iterator[str]:
 def _warnings(changes: list[Change], unlisted: list[str]) -> Iterator[str]:
     if hollow := _cost(changes, unlisted)["no_fail_to_pass"]:
         yield f"Left with no fail-to-pass test, so that doing nothing passes: {', '.join(hollow)}"
+    if unsure := [task for task, loss in _losses(changes) if loss.failing_left is None and not loss.is_fatal]:
+        yield f"Check that a fail-to-pass test is left in: {', '.join(unsure)}"
     if unlisted:
         yield f"Left with gaps, since no listed test id is known to be blocked: {', '.join(unlisted)}"
 

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,8 +38,28 @@ class InPlace:
         save(file, edit.old, edit.new)
 
 
-class FileCopy(InPlace):
+class Copy(InPlace):
+    """It is made before the audit, so it can tell whether the rows are still those that were audited."""
+
+    def __init__(self, data_files: Iterable[Path]) -> None:
+        self._stamps = {file: _stamp(file) for file in data_files}
+
+    def _write_rows(self, file: Path, changes: Changes, output: Path, scratch: Path) -> None:
+        if _stamp(file) != self._stamps[file]:
+            cause = "changed while it was being audited; nothing was written, so run this again"
+            raise SpecgapError(cause, Place(file))
+        with reading(file):
+            container = container_of(file)
+        with scratch.open("xb") as stream:
+            try:
+                container.write(changes, output, stream)
+            except (EOFError, zlib.error) as error:
+                raise SpecgapError(f"cannot be read: {error}", Place(file)) from error
+
+
+class FileCopy(Copy):
     def __init__(self, file: Path, output: Path) -> None:
+        super().__init__([file])
         self._file, self._output = file, output
         if output.exists() and output.samefile(file):
             raise SpecgapError(f"{NOT_IN_PLACE}; give another --output", Place(output))
@@ -56,13 +76,14 @@ class FileCopy(InPlace):
     def writing(self, rows: ChangedRows) -> Iterator[None]:
         yield
         with _staged(self._output) as scratch:
-            _write_rows(self._file, rows.get(self._file, {}), self._output, scratch)
+            self._write_rows(self._file, rows.get(self._file, {}), self._output, scratch)
 
 
-class FolderCopy(InPlace):
+class FolderCopy(Copy):
     """Links are copied as links, and one that is to be edited becomes a file of its own."""
 
-    def __init__(self, root: Path, output: Path) -> None:
+    def __init__(self, root: Path, data_files: Iterable[Path], output: Path) -> None:
+        super().__init__(data_files)
         self._root, self._output = root.resolve(), output
         self._scratch = output
         if output.resolve().is_relative_to(self._root):
@@ -81,7 +102,7 @@ class FolderCopy(InPlace):
             for file, changes in rows.items():
                 copy = self._scratch / self._relative(file)
                 copy.unlink()
-                _write_rows(file, changes, file, copy)
+                self._write_rows(file, changes, file, copy)
                 if file.suffix.lower() == ARROW:
                     self._renew_fingerprint(file.with_name(STATE), changes)
 
@@ -149,17 +170,13 @@ def destination(paths: Sequence[Path], sources: Sequence[Source], output: Path |
         raise SpecgapError("is only a part of a task; --output copies a whole folder", Place(root))
     if output.name.lower().endswith(SUFFIXES):
         raise SpecgapError("the tasks are in several files, so --output names a folder", Place(output))
-    return FolderCopy(root, output)
+    return FolderCopy(root, data_files, output)
 
 
-def _write_rows(file: Path, changes: Changes, output: Path, scratch: Path) -> None:
+def _stamp(file: Path) -> tuple[int, int]:
     with reading(file):
-        container = container_of(file)
-    with scratch.open("xb") as stream:
-        try:
-            container.write(changes, output, stream)
-        except (EOFError, zlib.error) as error:
-            raise SpecgapError(f"cannot be read: {error}", Place(file)) from error
+        status = file.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 @contextmanager

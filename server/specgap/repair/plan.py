@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from specgap.model import Place, Report, SpecgapError
+from specgap.positions import differing
 from specgap.repair import addendum
 from specgap.repair.edit import Edit
 from specgap.tasks.rows import RowTask
@@ -36,23 +37,27 @@ class Repair:
     loss: Loss | None = None
 
 
-def state_gaps(source: Source, report: Report) -> Repair | None:
+def state_gaps(source: Source, report: Report, edited: dict[Path, str]) -> Repair | None:
+    """`edited` has the texts of the files so far, as tasks may share one."""
     edit = addendum.fix(report)
     if edit is None:
         return None
     if edit.file:
-        return Repair(edit.diff(str(Place(edit.file))), {edit.file: edit})
+        merged = _merged(edit, edited.get(edit.file, edit.old))
+        edited[edit.file] = merged.new
+        return Repair(edit.diff(str(Place(edit.file))), {edit.file: merged})
     if not isinstance(source, RowTask):
         raise SpecgapError("its text cannot be edited", Place(report.home))
     return Repair(edit.diff(report.id), fields=source.with_text(Files(), edit.new))
 
 
 def drop_blocked(source: Source, report: Report, edited: dict[Path, str]) -> Repair | None:
-    """None if it lists no blocked test. `edited` has the files' texts so far, as tasks may share a list."""
+    """None if it lists no blocked test."""
     ids = frozenset(report.blocked_ids)
     if not ids:
         return None
-    scored = list(source.brief(Files()).scored or ())
+    files = Files(dict(edited))
+    scored = list(source.brief(files).scored or ())
     left = [test for test in scored if test not in ids]
     if isinstance(source, RowTask):
         loss = Loss(report.blocked_ids, len(left), len(set(source.failing()) - ids))
@@ -60,9 +65,20 @@ def drop_blocked(source: Source, report: Report, edited: dict[Path, str]) -> Rep
         return Repair(listing.diff(report.id), fields=source.without_scored(ids), loss=loss)
     if not isinstance(source, FolderSource):
         raise SpecgapError("its list of scored tests cannot be edited", Place(report.home))
-    files = Files(dict(edited))
     texts = source.without_scored(files, ids)
     edits = {file: Edit(file, files.text(file) or "", text) for file, text in texts.items()}
     edited.update(texts)
     diff = "".join(edit.diff(str(Place(file))) for file, edit in edits.items())
     return Repair(diff, edits, loss=Loss(report.blocked_ids, len(left), None))
+
+
+def _merged(edit: Edit, current: str) -> Edit:
+    """The edit as one of the current text, unless that has changed in the same place."""
+    if current in (edit.old, edit.new):
+        return Edit(edit.file, current, edit.new)
+    first, second = sorted(differing(edit.old, text) for text in (current, edit.new))
+    if first[1] >= second[0]:
+        return edit
+    old = edit.old
+    parts = (old[: first[0]], first[2], old[first[1] : second[0]], second[2], old[second[1] :])
+    return Edit(edit.file, current, "".join(parts))
