@@ -39,6 +39,7 @@ const scenarios = {
     assert.ok(await page.locator(".task:target").isVisible());
     for (const [name, value, tasks] of [
       ["kind", "unchecked", ["failed", "partial", "empty"]],
+      ["kind", "inherited", ["heir"]],
       ["kind", "settled", ["instance"]],
       ["rule", "hidden-path", ["instance"]],
       ["repository", "a/depot", ["flagged", "heir"]],

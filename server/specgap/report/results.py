@@ -137,7 +137,7 @@ class Results:
         known = self.comparison.known[number] if self.comparison else frozenset()
         for error in report.errors:
             yield Entry("error", None, "error", error.cause, error.place or anchor(report))
-        for need in sorted(report.needs, key=lambda need: need.status != "gap"):
+        for need in sorted(report.needs, key=lambda need: (need.status != "gap", -need.blocked_tests)):
             if need.status != "text":
                 text = message(need) if need.status == "gap" else f"Tests need {subject(need)}"
                 place = need.uses[0].place or need.passage.place or anchor(report)
