@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from copy import copy
+from functools import lru_cache
 
 import tree_sitter
 import tree_sitter_python
@@ -69,6 +71,12 @@ class Source(Parsed):
         if self.root.has_error and (other := disguised(self.source)) != self.source:
             super().__init__(GRAMMAR, data if Parsed(GRAMMAR, other).root.has_error else other)
         self._expressions: dict[int, Expr] = {}
+
+    def fresh(self) -> "Source":
+        """The same syntax tree, with no expression converted yet."""
+        other = copy(self)
+        other._expressions = {}
+        return other
 
     def field(self, node: Node, name: str) -> str:
         child = node.child_by_field_name(name)
@@ -204,6 +212,14 @@ class Source(Parsed):
             case _ if kind in WRAPPERS and (inner := children(node)):
                 return each(inner[:1])[0]
         return OPAQUE
+
+
+def parse(data: bytes) -> Source:
+    """A file's outline, uses and faults are asked for one after another, and share one syntax tree."""
+    return _recent(data).fresh()
+
+
+_recent = lru_cache(maxsize=8)(Source)
 
 
 def quoted_annotation(text: str, scope: int) -> Expr:

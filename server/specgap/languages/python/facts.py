@@ -14,8 +14,8 @@ MODULE = -1
 END = 1 << 62
 
 
-class Fact(Struct, frozen=True, eq=False, tag=True):
-    pass
+class Fact(Struct, frozen=True, eq=False, tag=True, gc=False):
+    """Facts form no cycles, so the garbage collector is spared them."""
 
 
 class Opaque(Fact, frozen=True):

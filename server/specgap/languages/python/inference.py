@@ -68,7 +68,7 @@ class Inference:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.modules = Modules(sources)
-        self.names = Names(self.modules)
+        self.names = Names(sources, self.modules)
         self.classes = Classes(self.evaluate)
         self.fixtures = Fixtures(sources, self.modules, self.names, self.classes)
         self._values: dict[tuple[File, Expr], Values] = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from specgap.languages.python.expressions import Source, children, is_dangling
+from specgap.languages.python.expressions import Source, children, is_dangling, parse
 from specgap.languages.syntax import FactCache
 from specgap.model import Span
 
@@ -14,8 +14,10 @@ HOLDS_STATEMENTS = re.compile(r"block|(?:if|for|while|try|with|match)_statement|
 
 
 def first_fault(data: bytes) -> Span | None:
-    """Wrong indentation, a missing body or handler, or a line that ends too soon."""
-    source = Source(data)
+    """The grammar's error, or else wrong indentation, a missing body or handler, or a line cut short."""
+    source = parse(data)
+    if error := source.first_error():
+        return error
     return min(map(source.span, (*_in_statements(source), *_dangling_dots(source))), default=None)
 
 

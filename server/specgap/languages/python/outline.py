@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from specgap.languages.python import headers
-from specgap.languages.python.expressions import LITERALS, Source, children
+from specgap.languages.python.expressions import LITERALS, Source, children, parse
 from specgap.languages.python.facts import (
     END,
     MODULE,
@@ -39,6 +39,7 @@ DYNAMIC_MODULE = re.compile(
     rb"|\bsys\.modules\[__name__\]|^__path__\b|\bglobal_enum\b",
     re.MULTILINE,
 )
+OPEN_MODULE = re.compile(rb"import[\s\\]*\*|def __getattr__\((?!self)")
 DYNAMIC_CLASS = re.compile(
     rb"""setattr(?:__)?\(\s*(?:self|cls)(?:\.__class__)?\s*,\s*(?!\s|["']\w+["']\s*,)"""
     rb"|(?:self\.__dict__|vars\(self\))(?:\.update|\[[^\n]*\] *=[^=]| *=[^=])|self\.__class__ *=[^=]"
@@ -47,7 +48,17 @@ SET_BY_STRING = re.compile(rb"""setattr(?:__)?\(\s*(?:self|cls)\s*,\s*["'](\w+)[
 
 
 def extract_outline(data: bytes) -> Outline:
-    return _Outliner(Source(data)).run()
+    return _Outliner(parse(data)).run()
+
+
+def may_bind(data: bytes, name: str) -> bool:
+    """Whether a module may have a name. It is a test of the bytes, which spares parsing."""
+    return name.encode() in data or OPEN_MODULE.search(data) is not None or _binds_by_magic(data)
+
+
+def _binds_by_magic(data: bytes) -> bool:
+    hints = (b"globals(", b"locals(", b"vars()", b"exec(", b"sys.modules", b"__path__", b"global_enum")
+    return any(hint in data for hint in hints) and DYNAMIC_MODULE.search(data) is not None
 
 
 def header_is_broken(node: Node) -> bool:
@@ -82,7 +93,7 @@ class _Outliner:
             tuple(self._imports),
             tuple(self._stars),
             frozenset(self._exports) if self._exports is not None and self._exports_known else None,
-            self._lazy_module or self._binds_by_magic(),
+            self._lazy_module or _binds_by_magic(source.source),
             self._suspect_words(),
             source.first_error(),
         )
@@ -97,11 +108,6 @@ class _Outliner:
                 words |= self._source.words(node)
             after_error = node.has_error
         return frozenset(words)
-
-    def _binds_by_magic(self) -> bool:
-        text = self._source.source
-        hints = (b"globals(", b"locals(", b"vars()", b"exec(", b"sys.modules", b"__path__", b"global_enum")
-        return any(hint in text for hint in hints) and DYNAMIC_MODULE.search(text) is not None
 
     def _queue(self, statements: list[Node], scope: int, until: int) -> None:
         self._pending += [(node, scope, until) for node in reversed(statements)]

@@ -6,7 +6,7 @@ TEST_NAME = re.compile(
     r"(?:^|/)(?:(?:unit)?tests?_[^/]*|[^/]*_test|tests|conftest|tests?/(?:.*/)?[^/]*_tests)\.py$"
 )
 DATA_FOLDER = re.compile(r"(?:^|/)(?:\w*test_?data|(?:tests?|testing)/(?:.*/)?(?:data|roots|samples))/")
-INSTALLED = frozenset({"site-packages", "node_modules", "venv", "__pycache__"})
+NOT_WRITTEN = frozenset({"site-packages", "node_modules", "venv", "__pycache__", "LC_MESSAGES"})
 
 
 def is_source(path: str) -> bool:
@@ -26,7 +26,7 @@ def holds_tests(path: str) -> bool:
 
 
 def is_project_folder(name: str) -> bool:
-    return not name.startswith(".") and name not in INSTALLED
+    return not name.startswith(".") and name not in NOT_WRITTEN
 
 
 def module_of(path: str) -> str:

@@ -19,7 +19,7 @@ from specgap.trees.tree import Tree
 class PythonProgram:
     def __init__(self, tree: Tree, is_solved: bool) -> None:
         self._sources = Sources(tree)
-        self._resolver = Resolver(self._sources)
+        self._resolver = Resolver(self._sources, is_solved)
         self._radius = Radius(self._resolver)
         self._is_solved = is_solved
         self._comparisons: dict[Resolver, Untyped] = {}
@@ -67,5 +67,4 @@ class PythonProgram:
         return self._radius.tests(file) if file else ()
 
     def damage(self, path: str) -> Span | None:
-        file = self._sources.file(path)
-        return (file.outline.error or FAULTS.get(self._sources.tree, path)) if file else None
+        return FAULTS.get(self._sources.tree, path)

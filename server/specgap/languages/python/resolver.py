@@ -57,8 +57,9 @@ class Sighting(Found):
 
 
 class Resolver:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, is_solved: bool) -> None:
         self.sources = sources
+        self._is_solved = is_solved
         self.inference = Inference(sources)
         self.symbols = Symbols(self.inference)
         self.rivals = Rivals(self.inference)
@@ -176,7 +177,9 @@ class Resolver:
         if relay := self._relay(module, name):
             return self._through_stars(file, reference, relay, found)
         if isinstance(found, Declaration):
-            symbol = self.symbols.of_global(module, found)
+            # Describing a name means parsing the file that it comes from, and only the solution's is shown.
+            bare = Symbol(name, "name", module.path, module.home)
+            symbol = self.symbols.of_global(module, found) if self._is_solved else bare
             return Sighting(symbol, resolver=self, file=file, reference=reference, module=module)
         if submodule := modules.submodule(module, name):
             return self._module(file, reference, submodule)

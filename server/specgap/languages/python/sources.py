@@ -6,6 +6,7 @@ from functools import cached_property
 
 from specgap.languages.python import paths
 from specgap.languages.python.facts import Outline, Uses
+from specgap.languages.python.lexicon import entry, lexicon
 from specgap.languages.python.outline import extract_outline
 from specgap.languages.python.uses import extract_uses
 from specgap.languages.python.values import File
@@ -40,6 +41,8 @@ class Sources:
         self._files: dict[str, File | None] = {}
         self._uses: dict[str, Uses] = {}
         self._bytes: dict[str, bytes] = {}
+        self._lexicons: dict[str, bytes] = {}
+        self._candidates: dict[str, list[str]] = {}
         self._audited: set[str] = set()
         self._test_side: dict[str, bool] = {}
         self._held: dict[tuple[str, str], bool] = {}
@@ -104,14 +107,31 @@ class Sources:
         return [path for path in self.below("", tests=False) if not paths.is_test(path)]
 
     def matches(self, path: str, word: str, shape: str) -> bool:
-        data = self.read(path)
-        return word.encode() in data and re.search(shape.format(re.escape(word)).encode(), data) is not None
+        if entry(word) not in self._lexicon(path):
+            return False
+        return re.search(shape.format(re.escape(word)).encode(), self.read(path)) is not None
+
+    def _lexicon(self, path: str) -> bytes:
+        if path not in self._lexicons:
+            content_id = self.tree.content_id(path)
+            try:
+                found = lexicon(content_id, lambda: self.tree.read(path) or b"") if content_id else b""
+            except SpecgapError:
+                found = b""
+            self._lexicons[path] = found
+        return self._lexicons[path]
+
+    @cached_property
+    def _product_lexicons(self) -> list[tuple[str, bytes]]:
+        return [(path, self._lexicon(path)) for path in self.product]
 
     def holding(self, word: str, shape: str) -> Iterator[str]:
-        """The product's files in which the word has that shape. Each is read once, and none is parsed."""
-        return (
-            path for path in self.product if path not in self._audited and self.matches(path, word, shape)
-        )
+        """The product's files in which the word has that shape. None is parsed."""
+        if word not in self._candidates:
+            wanted = entry(word)
+            self._candidates[word] = [path for path, words in self._product_lexicons if wanted in words]
+        candidates = (path for path in self._candidates[word] if path not in self._audited)
+        return (path for path in candidates if self.matches(path, word, shape))
 
     def holds(self, word: str, shape: str = AS_CODE) -> bool:
         """Most words turn up in a file that is already open, which saves reading the rest."""

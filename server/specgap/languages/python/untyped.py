@@ -1,10 +1,11 @@
 """Finds needs where types give no answer, from what is new in the solved code."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from specgap.languages.python import paths, standard
 from specgap.languages.python.comparison import Comparison
-from specgap.languages.python.facts import Attribute, Function, Imported, Name, last_name
+from specgap.languages.python.facts import Attribute, Class, Function, Imported, Name, last_name
 from specgap.languages.python.keywords import Search, as_callee
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.rivals import declares, scopes
@@ -29,6 +30,8 @@ class Untyped:
             return self._comparison.unmet(sighting)
         file, reference = sighting.file, sighting.reference
         name, role = reference.name, reference.role
+        if role not in ("store", "override") and name.lstrip("_") not in self._gained:
+            return None
         values = self._solved.inference.evaluate(file, reference.of)
         owner = next((v.site for v in values if isinstance(v, Object) and self._is_settable(v.site)), None)
         is_variable = isinstance(reference.of, Name | Attribute) and values == UNKNOWN
@@ -45,13 +48,21 @@ class Untyped:
                 self._verdicts[key] = self._of_namesake(subject, name) or self._read(name, role)
         return self._verdicts[key]
 
+    @cached_property
+    def _gained(self) -> set[str]:
+        """The names that the solution declares where the base does not, less their leading underscores."""
+        base, solved = self._base.sources, self._solved.sources
+        changed = (p for p in solved.product if solved.tree.content_id(p) != base.tree.content_id(p))
+        new = (_declared_in(solved.file(path)) - _declared_in(base.file(path)) for path in changed)
+        return {name.lstrip("_") for declared in new for _, name in declared}
+
     def _is_new(self, name: str) -> bool:
         return name not in standard.vocabulary() and not self._base.sources.holds(name)
 
     def _of_namesake(self, variable: str, name: str) -> Symbol | None:
         """A member that `Crawler` gains, used on something that the test calls `crawler`."""
         title = variable.title().replace("_", "")
-        if not title or name in standard.vocabulary():
+        if not title or name in standard.vocabulary() or name.lstrip("_") not in self._gained:
             return None
         sites = (Site(file).child(title) for file in self._solved.sources.declaring(title, AS_CLASS))
         lineages = {cls: self._solved.inference.classes.lineage(cls) for cls in sites if cls and cls.is_class}
@@ -117,6 +128,19 @@ class Untyped:
             if isinstance(site.facts, Function) and site.facts.takes(name):
                 return solved.symbols.of_parameter(name, site)
         return self._declared(name)
+
+
+def _declared_in(file: File | None) -> set[tuple[tuple[str, ...], str]]:
+    """A file's globals, members and keywords, each with the qualified name of its scope."""
+    declared = set()
+    for site in scopes(file) if file else ():
+        facts, scope = site.facts, site.names
+        if isinstance(facts, Function):
+            names = facts.keywords | (facts.rest.read if facts.rest else frozenset())
+        else:
+            names = frozenset(facts.names).union(facts.attributes if isinstance(facts, Class) else ())
+        declared |= {(scope, name) for name in names}
+    return declared
 
 
 def _takers(resolver: Resolver, called: str, name: str, *, or_may: bool = False) -> Iterator[Site]:

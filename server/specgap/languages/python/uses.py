@@ -14,6 +14,7 @@ from specgap.languages.python.expressions import (
     Source,
     children,
     is_dangling,
+    parse,
 )
 from specgap.languages.python.facts import (
     MODULE,
@@ -42,7 +43,7 @@ ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"}
 
 
 def extract_uses(data: bytes) -> Uses:
-    return _Walker(Source(data)).run()
+    return _Walker(parse(data)).run()
 
 
 class _Context(NamedTuple):
