@@ -16,6 +16,7 @@ from specgap.trees.tree import Tree, ancestors, join, parent
 
 OUTLINES = FactCache(extract_outline)
 USES = FactCache(extract_uses)
+TRANSLATIONS = frozenset({"locale", "locales"})
 
 # The shapes that a word can have in source. Starting with the word makes a search as fast as a literal's.
 AS_CODE = r"""{0}\b(?:(?<=\.{0})|(?<=def {0})|(?<=class {0})|(?<=["']{0})["']|(?<!\w{0}) *[:=])"""
@@ -96,6 +97,8 @@ class Sources:
             yield from (
                 join(current, name) for name in listing.files if name.endswith((".py", ".pyi", ".pyx"))
             )
+            if current.rpartition("/")[2] in TRANSLATIONS and not self.is_package(current):
+                continue
             inner = (
                 join(current, name) for name in reversed(listing.folders) if paths.is_project_folder(name)
             )
