@@ -13,7 +13,7 @@ from specgap.languages.go.paths import is_source, is_test
 from specgap.languages.go.terms import Record
 from specgap.trees.tree import decode, parent
 
-_BODY = re.compile(r"\binterface\s*(\{[^\n]*\}(?=\s*(?://|$))|\{.*?^\s*\})", re.DOTALL | re.MULTILINE)
+_BODY = re.compile(r"\binterface *(?!\{\})(\{[^\n]*\}|\{.*?(?:^[ \t]*\}|\Z))", re.DOTALL | re.MULTILINE)
 
 
 class Interface(NamedTuple):

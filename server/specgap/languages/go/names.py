@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from specgap.languages.go.frameworks import may_export
 from specgap.languages.go.meanings import (
     FOREIGN,
     UNRESOLVED,
@@ -37,7 +38,7 @@ def find_name(source: Source, name: str) -> Lookup:
     if not source.is_external:
         suppliers.insert(0, package)
     # Only test files can add to an external test package, so no solution could supply the name there.
-    if found or not suppliers or any(isinstance(each, str) for each in dotted):
+    if found or not suppliers or any(isinstance(each, str) and may_export(each, name) for each in dotted):
         return found or Resolved(CannotTell())
     return _missing(source, suppliers[0], name)
 

@@ -27,9 +27,10 @@ class Sighting(Found):
 
     packages: Packages = field(compare=False, repr=False)
 
-    def has_given_up(self, old: Package, type_name: str) -> bool:
+    def has_given_up(self, old: Declared) -> bool:
         """Whether the solution takes a type out of a package of the base, leaving at most an alias."""
-        return all(own.is_alias for _, own in self.packages.at(old.folder).code.find(type_name))
+        now = self.packages.at(old.source.package.folder).code.find(old.declaration.name)
+        return all(own.is_alias for _, own in now)
 
 
 class GoProgram:
@@ -118,7 +119,7 @@ class GoProgram:
         if found.through and not self._lacks_member(found.through):
             return None
         origins = self._possible_origins(symbol)
-        if isinstance(found, Sighting) and any(found.has_given_up(old, symbol.owner) for old in origins):
+        if isinstance(found, Sighting) and any(map(found.has_given_up, origins)):
             return None
         if found.through and not package.code.find(symbol.owner.partition(".")[0]):
             return found.through
@@ -131,15 +132,21 @@ class GoProgram:
         held = self._inference.look_up(declared[0].source, declared).meaning if declared else None
         return held.type if isinstance(held, TypeName) else None
 
-    def _possible_origins(self, member: Symbol) -> Iterator[Package]:
-        """Where a type that its package lacks may be moving from: each namesake that has the member."""
+    def _possible_origins(self, member: Symbol) -> Iterator[Declared]:
+        """What a type that its package lacks may be made from, by moving or exporting it.
+
+        That is each namesake that has the member.
+        """
         if member.owner is None or "." in member.owner or self._package_of(member).code.find(member.owner):
             return
-        for package in self._packages.declaring(member.owner):
-            declared = package.code.find(member.owner)
+        home = self._package_of(member)
+        namesakes = [package.code.find(member.owner) for package in self._packages.declaring(member.owner)]
+        for declared in filter(
+            None, [home.code.find(member.owner[0].swapcase() + member.owner[1:]), *namesakes]
+        ):
             search = MemberSearch(self._inference, declared[0].source, member.name)
             if isinstance(search.selected(self._type_of(declared)).answer, Found):
-                yield package
+                yield declared[0]
 
     def _lacks_member(self, symbol: Symbol) -> bool:
         code = self._package_of(symbol).code
