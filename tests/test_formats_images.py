@@ -71,6 +71,7 @@ def test_a_base_that_cannot_be_known_is_an_error(tmp_path, dockerfile, cause):
         f"cat > /tmp/a.diff <<'P'\n{PATCH}P\ngit apply --check /tmp/a.diff\npatch --fuzz=5 -p1 -i /tmp/a.diff\n",
         "cd /; patch -p1 -d /app < /solution/fix.diff",
         "cp /solution/new/* /app/",
+        "(cd /tmp); (cat /solution/new/net.py |\n tee net.py)",
         'cp "$(dirname "$0")/new/net.py" .',
         'DIR="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"\ncp -r "$DIR/new/." /app',
         "# It's `a` script\nbash /solution/more.sh",
@@ -93,6 +94,8 @@ def test_the_solution_is_what_its_script_writes(tmp_path, script):
         "for f in a b; do cp /solution/$f.py /app; done",
         "curl $URL | patch -p1",
         "bash /solution/solve.sh",
+        'for f in $(ls); do sed -i s/a/b/ "$f"; done',
+        "echo 1 > a.py\n" + "cat a.py a.py > a.py\n" * 40,
         "echo 'unclosed",
     ],
 )
@@ -100,6 +103,25 @@ def test_half_a_solution_is_none(tmp_path, rest):
     folder = laid_out(tmp_path, {SOLVE: f"echo 'X = 1' > other.py\n{rest}\n"})
     assert code(folder).solution is None
     assert gaps(audit(folder)) == ["max_jitter"]
+
+
+def test_ignored_files_are_not_in_the_base(tmp_path):
+    more = {f"t/environment/code/{name}": "" for name in ("answer.py", "old/a.py", "old/keep.py")}
+    ignore = "# Not for solvers\n**/answer.py\ncode/old/\n!code/old/keep.py\n"
+    base = code(laid_out(tmp_path, more | {"t/environment/.dockerignore": ignore})).base
+    assert [path for path in base.walk() if path.endswith(".py")] == ["net.py", "old/keep.py"]
+
+
+def test_variables_cannot_grow_without_end(tmp_path):
+    assert "grow beyond" in audit(laid_out(tmp_path, {SOLVE: "A=a\n" + "A=$A$A\n" * 60}))["error"]
+
+
+def test_a_test_patch_that_does_not_apply_is_an_error(tmp_path):
+    script = f"cd /testbed\ngit apply <<'P'\n{PATCH}P\n"
+    assert (
+        "test.sh:4: the tests cannot be known: the patch does not apply"
+        in audit(laid_out(tmp_path, {TEST: script}))["error"]
+    )
 
 
 def test_an_unquoted_heredoc_is_expanded(tmp_path):

@@ -11,7 +11,8 @@ from specgap.tasks.image.machine import Doubt, Machine, matching
 from specgap.tasks.image.scripts import Scripts
 from specgap.tasks.image.shell import commands, expand
 from specgap.tasks.image.trees import Written
-from specgap.trees.tree import Tree, join
+from specgap.trees.overlay import Overlay
+from specgap.trees.tree import Tree, decode, join
 
 TERMINAL_BENCH = "ghcr.io/laude-institute/t-bench/"
 BARE_IMAGE = re.compile(
@@ -63,6 +64,18 @@ def build(text: str, file: Path, context: Tree, mount: tuple[str, Tree] | None) 
         elif step.verb == "RUN":
             _run(machine, step, file)
     return machine
+
+
+def without_ignored(context: Tree) -> Tree:
+    """The build context, less what its `.dockerignore` lists."""
+    ignored: dict[str, None] = {}
+    for line in map(str.strip, decode(context.read(".dockerignore") or b"").splitlines()):
+        if line and not line.startswith("#"):
+            for path, is_folder in matching(context, Machine().path(line.removeprefix("!"))):
+                for file in context.walk(path) if is_folder else [path]:
+                    ignored.pop(file, None)
+                    ignored.update({} if line.startswith("!") else {file: None})
+    return Overlay(context, ignored)
 
 
 def _start(image: str, place: Place) -> Machine:

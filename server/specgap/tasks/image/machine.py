@@ -10,7 +10,7 @@ from specgap.languages import language_of
 from specgap.model import Place, SpecgapError
 from specgap.tasks.image.trees import Empty, Moved, below
 from specgap.trees.overlay import Change, Overlay
-from specgap.trees.tree import Tree, join, parent
+from specgap.trees.tree import Tree, ancestors, join, parent
 
 MOST_FILES = 200_000
 
@@ -114,6 +114,14 @@ def matching(tree: Tree, pattern: str) -> Iterator[tuple[str, bool]]:
     """The paths that a glob names, and whether each is a folder."""
     found = [("", True)]
     for part in filter(None, pattern.split("/")):
+        if part == "**":
+            inside = (path for folder, is_folder in found if is_folder for path in tree.walk(folder))
+            tops = [folder for folder, _ in found]
+            folders = {above for path in inside for above in ancestors(parent(path))}
+            found = [
+                (path, True) for path in sorted(folders) if any(below(path, top) is not None for top in tops)
+            ]
+            continue
         listings = [(folder, tree.listing(folder)) for folder, is_folder in found if is_folder]
         found = [
             (join(folder, name), is_folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from specgap.languages import language_of
 from specgap.model import Place, SpecgapError
-from specgap.tasks.image.dockerfile import build
+from specgap.tasks.image.dockerfile import build, without_ignored
 from specgap.tasks.image.machine import Clone, Doubt, Machine
 from specgap.tasks.image.scripts import Scripts
 from specgap.tasks.image.trees import Empty, Moved, Written, below
@@ -92,7 +92,7 @@ class Project:
         }
         copied = {originals[path] for path in placed}
         problems = []
-        if doubt := machine.doubt_about(self.root):
+        for doubt in machine.doubts:
             problems.append(SpecgapError(f"the tests cannot be known: {doubt.cause}{ADVICE}", doubt.place))
         for path in self._stored_tests.walk():
             language, tree = language_of(path), Moved(self._stored_tests, path, join(TESTS, path))
@@ -142,7 +142,7 @@ class Project:
         return self._build(None)
 
     def _build(self, mount: tuple[str, Tree] | None) -> Machine:
-        context = FolderTree(self.context, self.files)
+        context = without_ignored(FolderTree(self.context, self.files))
         machine = build(self._script(self.dockerfile), self.dockerfile, context, mount)
         machine.cwd = machine.path(self.workdir or ".")
         return machine

@@ -6,7 +6,7 @@ from pathlib import Path
 from specgap.languages import language_of
 from specgap.model import Place, Span, SpecgapError
 from specgap.tasks.image.machine import Clone, Doubt, Machine, matching
-from specgap.tasks.image.shell import IN_HEREDOC, Command, Text, commands, expand, operands
+from specgap.tasks.image.shell import IN_HEREDOC, MOST_BYTES, Command, Text, commands, expand, operands
 from specgap.tasks.image.trees import Moved, Written, below
 from specgap.trees.patch import apply_patch
 from specgap.trees.tree import Tree, decode, join, parent
@@ -19,7 +19,7 @@ MOST_SCRIPTS = 50
 SHELLS = frozenset({"bash", "sh", "source", "."})
 INSTALLERS = frozenset({"pip", "pip3", "uv", "uvx", "conda", "mamba", "poetry", "pipx"})
 UNPACKERS = frozenset({"tar", "unzip", "7z", "unrar", "svn", "hg", "rsync"})
-EDITORS = frozenset({"sed", "perl", "awk", "ed", "vim", "vi", "nano", "ln", "wget", "curl", "find", "xargs"})
+EDITORS = frozenset({"awk", "ed", "vim", "vi", "nano", "ln", "wget", "curl", "find", "xargs"})
 INTERPRETER = re.compile(r"python[\d.]*|node|ruby")
 WRITES = re.compile(r"""\bopen\(|\bwrite|\bshutil\.|\bsubprocess\.|\bos\.system""")
 VALUED = frozenset({"-b", "--branch", "--depth", "-o", "--origin", "-c", "--filter", "-j", "--reference"})
@@ -42,7 +42,7 @@ class Scripts:
             if command.depth + 1 < len(outer):
                 machine.cwd = outer[command.depth + 1]
                 del outer[command.depth + 1 :]
-            if command.joint == "||":
+            if command.joint == "||" or not (command.words or command.output):
                 continue
             self._place = Place(file, Span(command.line, 1, command.line + 1, 1))
             piped = self._run(command, piped if command.joint == "|" else None)
@@ -72,10 +72,7 @@ class Scripts:
         name, arguments = words[0].rpartition("/")[2], words[1:]
         named = list(operands(arguments))
         if name == "cat":
-            parts = [self._file(word) for word in named] or [given]
-            known = [part for part in parts if part]
-            whole = known[0] if len(known) == 1 else Written(b"".join(map(_data, known)))
-            return whole if len(known) == len(parts) else None
+            return _joined([self._file(word) for word in named] or [given])
         if name in ("echo", "printf"):
             return _printed(name, arguments)
         if name == "tee":
@@ -123,9 +120,13 @@ class Scripts:
             script = (self._file(named[0]) if named else given) if name in SHELLS else self._file(words[0])
             if script:
                 self._nested(script, keeps_folder=name in ("source", "."))
-        elif name in EDITORS:
-            if name != "sed" or any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in arguments):
+        elif name in ("sed", "perl"):
+            if any(re.match(r"-[a-zA-Z0-9]*i|--in-place", word) for word in arguments):
                 self._doubt_code(" ".join(arguments), name)
+                if named and named[-1].rpartition("/")[2].startswith("$"):
+                    self._doubt(named[-1], name)
+        elif name in EDITORS:
+            self._doubt_code(" ".join(arguments), name)
         elif INTERPRETER.fullmatch(name) and "-m" not in arguments:
             script = self._file(named[0]) if named and "-c" not in arguments else given
             program = decode(_data(script)) if script else " ".join(arguments) * ("-c" in arguments)
@@ -148,10 +149,12 @@ class Scripts:
 
     def _put(self, word: str, content: Tree | None, appends: bool) -> None:
         old = self._file(word) if appends else None
-        if content is None or "$" in word:
+        if old and content and not _data(content):
+            return
+        whole = _joined([old, content]) if old else content
+        if whole is None or "$" in word:
             self._doubt_code(word, ">")
-        elif old is None or _data(content):
-            whole = Written(_data(old) + _data(content)) if old else content
+        else:
             self._machine.write(self._machine.path(word), whole, "")
 
     def _copy(self, named: list[str], moves: bool) -> None:
@@ -263,6 +266,15 @@ class Scripts:
 
 def _data(file: Tree) -> bytes:
     return file.read("") or b""
+
+
+def _joined(parts: list[Tree | None]) -> Tree | None:
+    if len(parts) == 1:
+        return parts[0]
+    known = [_data(part) for part in parts if part]
+    return (
+        Written(b"".join(known)) if len(known) == len(parts) and sum(map(len, known)) < MOST_BYTES else None
+    )
 
 
 def _printed(name: str, arguments: list[str]) -> Tree | None:

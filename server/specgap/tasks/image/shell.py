@@ -5,6 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from specgap.model import SpecgapError
+
+MOST_BYTES = 16 << 20
 SUBSTITUTION = r"\$\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|\$\{[^}\n]*+\}|`[^`]*+`"
 DOUBLE_QUOTED = rf'"(?:{SUBSTITUTION}|[^"\\]|\\.)*+"'
 TOKEN = re.compile(
@@ -61,6 +64,7 @@ class Command:
 
 
 def commands(script: str, line: int = 1) -> list[Command]:
+    """Some are empty, and show only that a subshell has ended."""
     script = script.replace("\r\n", "\n")
     found, waiting = [Command(line, 0, "")], list[tuple[Command, str, bool]]()
     at, redirect = 0, ""
@@ -82,7 +86,7 @@ def commands(script: str, line: int = 1) -> list[Command]:
             is_empty = not (command.words or command.output)
             joint = command.joint if is_empty and text in "\n(" else text
             found.append(Command(line, max(command.depth + (text == "(") - (text == ")"), 0), joint))
-    return [command for command in found if command.words or command.output]
+    return found
 
 
 def expand(word: str, variables: Mapping[str, str], pattern: re.Pattern[str] = UNQUOTED) -> str:
@@ -96,6 +100,8 @@ def expand(word: str, variables: Mapping[str, str], pattern: re.Pattern[str] = U
             return variables.get(name, match[0] if parts["default"] is None else parts["default"])
         return parts.get("single") or parts["escaped"] or ""
 
+    if sum(len(variables.get(name, "")) for name in re.findall(r"\$\{?(\w+)", word)) > MOST_BYTES:
+        raise SpecgapError(f"a script's variables grow beyond {MOST_BYTES >> 20} MiB")
     return pattern.sub(value, word)
 
 
