@@ -90,6 +90,14 @@ def test_a_change_reaches_later_tasks_and_not_earlier_ones(checkout):
     assert audited(checkout) == ["a", "b", "c"]
 
 
+def test_an_earlier_task_counts_when_it_goes_and_not_while_it_stays_away(checkout):
+    commit(checkout, {"a/specgap.toml": '[task]\nafter = ["../group/b"]\n'})
+    shutil.rmtree(checkout / "group/b")
+    assert audited(checkout) == ["a"]
+    commit(checkout, {})
+    assert audited(checkout) == []
+
+
 def test_a_task_on_a_branch_is_always_audited_and_one_on_a_commit_is_not(checkout, tmp_path):
     commit(tmp_path / "repo", part(PYTHON_TASK, "base"))
     pinned = commit(tmp_path / "repo", part(PYTHON_TASK, "solution") | part(PYTHON_TASK, "tests"))

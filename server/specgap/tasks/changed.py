@@ -40,9 +40,9 @@ class Revision:
         self._old_rows = cache(self._read_rows)
 
     def lacks(self, home: Path) -> bool:
-        """As it does a new task, an ignored one and one in a submodule."""
+        """Whether this is only on disk, as a new task is, or an ignored one, or one in a submodule."""
         path = "/".join(home.relative_to(self.checkout).parts)
-        return not (self._tree and (self._tree.has(path) or any(self._tree.listing(path))))
+        return home.exists() and not (self._tree and (self._tree.has(path) or any(self._tree.listing(path))))
 
     def has_row(self, row: RowTask) -> bool:
         """Whether its data file had this very row, on whichever line."""
