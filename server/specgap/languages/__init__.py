@@ -6,13 +6,14 @@ from specgap.languages.go import Go
 from specgap.languages.java import Java
 from specgap.languages.protocol import Language
 from specgap.languages.python import Python
+from specgap.languages.rust import Rust
 from specgap.languages.typescript import TypeScript
 
-LANGUAGES: tuple[Language[Any], ...] = (Go(), Python(), TypeScript(), Java())
+LANGUAGES: tuple[Language[Any], ...] = (Go(), Python(), TypeScript(), Java(), Rust())
 
 UNSUPPORTED_SUFFIXES = (
     *(".c", ".cc", ".clj", ".cpp", ".cs", ".dart", ".erl", ".ex", ".exs", ".groovy", ".hs", ".jl"),
-    *(".kt", ".lua", ".ml", ".php", ".pl", ".R", ".rb", ".rs", ".scala", ".sh", ".swift", ".vue", ".zig"),
+    *(".kt", ".lua", ".ml", ".php", ".pl", ".R", ".rb", ".scala", ".sh", ".swift", ".vue", ".zig"),
 )
 """Source code that no language here reads. A test in one of them is reported as unchecked."""
 

@@ -15,7 +15,9 @@ from specgap.languages.rust.types import Ty
 from specgap.languages.rust.uses import Site
 from specgap.model import Kind, Symbol
 
-_UNWRAPPING = (standard.TYPES["Option"] | standard.TYPES["Result"]) - standard.TYPES["Vec"] - standard.TYPES["slice"]
+_UNWRAPPING = (
+    (standard.TYPES["Option"] | standard.TYPES["Result"]) - standard.TYPES["Vec"] - standard.TYPES["slice"]
+)
 _KINDS: dict[str, Kind] = {"fn": "method", "const": "constant"}
 
 
@@ -71,7 +73,9 @@ class Answers:
             if door is None or (not isinstance(meaning, Outside) and meaning.is_test):
                 return Found()
             symbol = self._symbols.of_meaning(door, meaning) if self._is_solved else None
-            return NameSighting(symbol, door=door, meaning=meaning, space=space_of(path, site.at), viewer=viewer)
+            return NameSighting(
+                symbol, door=door, meaning=meaning, space=space_of(path, site.at), viewer=viewer
+            )
         if found.damaged or found.is_open or door is None or self._may_be_local(door, path, site):
             return CannotTell(found.damaged)
         holder = door.holder
@@ -81,16 +85,14 @@ class Answers:
         return Missing(symbol, "likely" if len(path.segments) == 1 and path.role != "import" else "certain")
 
     def _crate(self, root: Module, viewer: Module) -> Answer:
-        """A package that has no library yet leaves it to the solution to say whether it gets one."""
+        """Only a solution can show that a package which is still to be written has this name."""
         if root.is_absent:
             return CannotTell()
-        if root.crate.package is viewer.crate.package:
-            return Found()
         symbol = Symbol(root.place, "module", root.place, root.home)
         return NameSighting(symbol, door=Door(root, ""), meaning=root, space="type", viewer=viewer)
 
     def _may_be_local(self, door: Door, path: Path, site: Site) -> bool:
-        """Whether a name that stands first may be a macro's own word, or a dependency that is yet to be added."""
+        """Whether a path's first name may be a macro's own word, or a dependency that is to be added."""
         name = path.segments[0].name.text
         if site.at or door.name != name or name in site.viewer.normal.contents.named:
             return False
@@ -127,7 +129,9 @@ class Answers:
         if not self._is_solved or source is None or source.is_test:
             return Found()
         is_own = isinstance(held, Def) and not held.is_test and not (member.impl and member.impl.is_test)
-        of_type = self._symbols.of_member(held, search.name, member) if isinstance(held, Def) and is_own else None
+        of_type = (
+            self._symbols.of_member(held, search.name, member) if isinstance(held, Def) and is_own else None
+        )
         of_trait = self._symbols.of_member(trait, search.name, member) if isinstance(trait, Def) else None
         return MemberSighting(
             of_trait or of_type,
@@ -162,7 +166,10 @@ class Answers:
         name, kind = search.name, _member_kind(search)
         held = next((each for each in search.visited if each.head not in standard.POINTERS), Ty())
         held = held.argument() if held.head == "bounds" and len(held.arguments) == 1 else held
-        head, namesakes = held.head, self._members.named(name, kind == "field", search.viewer.crate.near)
+        head = held.head
+        if search.is_open and not isinstance(head, Door):
+            return None
+        namesakes = self._members.named(name, kind == "field", search.viewer.crate.near)
         is_standard = name in standard.MEMBERS
         origin = _origin(site.mention.source) if isinstance(site.mention, Select) else "written"
         # The solution may have a function return another type.
@@ -171,31 +178,50 @@ class Answers:
             return None
         if isinstance(head, Door):
             is_new = isinstance(head.holder, Module) and not self._is_known(head.name, search.viewer)
-            if not is_new or not head.name[0].isupper() or any(name in each for each in standard.TRAITS.values()):
+            if (
+                not is_new
+                or not head.name[0].isupper()
+                or any(name in each for each in standard.TRAITS.values())
+            ):
+                return None
+            if namesakes and name != "new":  # The type may be an old one under a new name.
                 return None
             return replace(self._symbols.at_door(head, kind), name=name, owner=head.name)
-        if search.is_open or name in ("clone", "to_owned") or any(self._is_stray(own) for own in namesakes):
+        if name in ("clone", "to_owned") or any(self._is_stray(own) for own in namesakes):
             return None
         if isinstance(head, Def):
-            if head.item.form == "enum" and search.access == "path" and name[0].isupper() and not name.isupper():
+            if (
+                head.item.form == "enum"
+                and search.access == "path"
+                and name[0].isupper()
+                and not name.isupper()
+            ):
                 kind = "variant"
             is_extensible = head.item.form != "trait" or not (is_standard or namesakes)
             return self._symbols.of_owner(head, name, kind) if is_extensible and not head.is_test else None
         if search.access != "method" or namesakes or (is_standard and head not in ("Iterator", "Range")):
             return None
-        traits = dict.fromkeys(trait for _, trait in self._members.in_sight(search.viewer) if isinstance(trait, Def))
-        fitting = [each for each in traits if not each.is_test and self._members.extends(each, held, search.viewer)]
+        traits = dict.fromkeys(
+            trait for _, trait in self._members.in_sight(search.viewer) if isinstance(trait, Def)
+        )
+        fitting = [
+            each for each in traits if not each.is_test and self._members.extends(each, held, search.viewer)
+        ]
         return self._symbols.of_owner(fitting[0], name, kind) if len(fitting) == 1 else None
 
     def _is_known(self, name: str, viewer: Module) -> bool:
-        """Whether something of this name exists already, so that a `use` or a move may be all that it takes."""
-        declared = (own for crate in viewer.crate.near for own in (*crate.declared(name), *crate.macros(name)))
+        """Whether something has this name already, so that a `use` or a move may be all it takes."""
+        declared = (
+            own for crate in viewer.crate.near for own in (*crate.declared(name), *crate.macros(name))
+        )
         return name in standard.NAMES or any(not own.is_test for own in declared)
 
     def _is_stray(self, member: Def) -> bool:
         """Whether a member is in an impl whose type is not known, and so may be any type's."""
         impl = member.owner
-        return bool(impl and impl.item.form == "impl" and self._inference.types.implemented(impl).head is None)
+        return bool(
+            impl and impl.item.form == "impl" and self._inference.types.implemented(impl).head is None
+        )
 
     def _may_be_extended(self, search: Search, words: frozenset[str]) -> bool:
         """Whether a dependency's trait may be in scope. An import that nothing names is there for that."""
@@ -203,10 +229,14 @@ class Answers:
             if isinstance(meaning, Def) or (meaning and meaning.is_standard):
                 continue
             is_glob = own.item.form == "glob"
-            if not is_glob and (own.name in words or not (own.is_test or own.name.endswith(("Ext", "_", "tools")))):
+            if not is_glob and (
+                own.name in words or not (own.is_test or own.name.endswith(("Ext", "_", "tools")))
+            ):
                 continue
             subjects = standard.EXTENDS.get(meaning.path[0] if is_glob else meaning.name) if meaning else None
-            if subjects is None or any(self._is_among(each, subjects, search.viewer) for each in search.visited):
+            if subjects is None or any(
+                self._is_among(each, subjects, search.viewer) for each in search.visited
+            ):
                 return True
         return False
 
@@ -223,7 +253,13 @@ def _kind_shown(name: str, path: Path, site: Site) -> Kind:
     if path.role in ("macro", "derive", "type"):
         return "type" if path.role == "type" else "macro"
     if name[0].isupper():
-        return "constant" if name.isupper() and len(name) > 1 and path.role != "import" else "name" if name.isupper() else "type"
+        return (
+            "constant"
+            if name.isupper() and len(name) > 1 and path.role != "import"
+            else "name"
+            if name.isupper()
+            else "type"
+        )
     return "function" if path.role == "call" else "name"
 
 

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from specgap.languages.rust.snippets import Name, Snippet
+from specgap.languages.rust.standard import words
 from specgap.languages.rust.tokens import Tokens, split, tokenise
 
 _TEST = re.compile(r"(\w+_)?test|rstest|test_case|test_matrix|quickcheck|proptest")
 _PROCEDURAL = ("proc_macro", "proc_macro_attribute", "proc_macro_derive")
 # Attributes that generate nothing, and the helpers of common derives.
-_INERT = frozenset(
+_INERT = words(
     """allow automatically_derived cold deny deprecated doc expect forbid ignore inline link link_name
     link_section export_name must_use no_mangle non_exhaustive repr should_panic target_feature track_caller
     unsafe used warn rustfmt clippy diagnostic stable unstable serde error command clap structopt schemars
-    async_trait tracing instrument""".split()
+    async_trait tracing instrument"""
 )
 _PLATFORM = {
     "target_os": "linux",
@@ -83,9 +84,10 @@ def _note(marks: Marks, tokens: Tokens) -> None:
     elif _TEST.fullmatch(name) or "case" in path[:1]:
         marks.is_test = marks.is_test_code = True
         marks.cases += tuple(arguments) if name == "test_case" or path[0] == "case" else ()
-    elif name in ("fixture", "bench"):
+    elif name == "fixture":
         marks.is_test_code = True
-    elif path[0] not in _INERT:
+    elif path[0] not in _INERT and not marks.derives:
+        # After a derive it is that derive's helper.
         marks.is_rewritten = True
 
 

@@ -177,7 +177,9 @@ class _Walker(Lowering):
             case "closure_expression":
                 with self._scope():
                     self._parameters(field("parameters"), given)
-                    return Shape("Fn", (_annotated(self.type(field("return_type")), self._value(field("body"))),))
+                    return Shape(
+                        "Fn", (_annotated(self.type(field("return_type")), self._value(field("body"))),)
+                    )
         inner = tuple(self._value(each) for each in parts(node) if each.type != "label")
         return _composed(node, inner)
 
@@ -228,7 +230,9 @@ class _Walker(Lowering):
             if each.type == "self_parameter":
                 self._bind("self", _SELF)
             elif each.type == "parameter":
-                self._pattern(each.child_by_field_name("pattern"), self.type(each.child_by_field_name("type")))
+                self._pattern(
+                    each.child_by_field_name("pattern"), self.type(each.child_by_field_name("type"))
+                )
             else:
                 self._pattern(each, given if len(parameters) == 1 else None)
 
@@ -286,7 +290,11 @@ class _Walker(Lowering):
             return None
         listed = self._arguments(code)
         first = listed.arguments[0] if isinstance(listed, Shape) and listed.arguments else None
-        results = {"vec": Shape("Vec", (first,)), "format": Shape("String"), "try": Derived(first, "?")}
+        results: dict[str, Term] = {
+            "vec": Shape("Vec", (first,)),
+            "format": Shape("String"),
+            "try": Derived(first, "?"),
+        }
         return first if name in ("dbg", "pin") else results.get(name)
 
     def _captures(self, code: Snippet) -> None:
@@ -301,7 +309,8 @@ class _Walker(Lowering):
                 self.mentions.append(Path((Segment(name),), "value", self.block))
 
     def _matches(self, code: Snippet) -> bool:
-        subject, pattern, *rest = (*split(tokenise(code)), (), ())
+        pieces: list[Tokens] = [*split(tokenise(code)), (), ()]
+        subject, pattern, *rest = pieces
         arm = "" if any(token.text == "=>" for token in pattern) else " => ()"
         if not self._parsed("match (", render(subject), ") {", render(pattern), arm, "}"):
             return False

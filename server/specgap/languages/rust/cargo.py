@@ -43,7 +43,9 @@ class Packages:
 
     def owning(self, path: str) -> "Package":
         """The nearest package. One whose manifest is still to be written is known by its folders."""
-        folder = next((each for each in upwards(parent(path)) if "package" in (self.manifest(each) or {})), "")
+        folder = next(
+            (each for each in upwards(parent(path)) if "package" in (self.manifest(each) or {})), ""
+        )
         package = self.at(folder)
         if any(path.startswith(f"{parent(target.root)}/") for target in package.declared_targets):
             return package
@@ -131,7 +133,9 @@ class Package:
             roots |= {name: root for name in folders if tree.has(root := f"{folder}/{name}/main.rs")}
             is_automatic = self._own.get(f"auto{place.rpartition('/')[2].removesuffix('s')}s") is not False
             named = {_text(table, "name") for table in self._listed(kind)}
-            yield from (Target(kind, name, root) for name, root in roots.items() if is_automatic or name in named)
+            yield from (
+                Target(kind, name, root) for name, root in roots.items() if is_automatic or name in named
+            )
 
 
 def upwards(folder: str) -> Iterator[str]:

@@ -26,7 +26,8 @@ class Comparison:
         if isinstance(meaning, Outside):
             return None
         if isinstance(meaning, Module) and meaning.above is None:
-            return None if self._module(meaning) else found.symbol
+            is_there = self._module(meaning) or self._crates.packages.manifest(meaning.crate.package.folder)
+            return None if is_there else found.symbol
         if isinstance(meaning, Def) and meaning.owner:
             searches = self._searches(meaning.owner, meaning.name, "path", viewer)
             is_there = any(search.member or search.damaged for search in searches)
@@ -34,13 +35,19 @@ class Comparison:
         holder = self._module(door.holder) if isinstance(door.holder, Module) else None
         if holder:
             lookup = self._inference.names.within(holder, door.name, found.space, viewer)
-            is_macro = found.space == "macro" and holder.crate is viewer.crate and holder.crate.macros(door.name)
+            is_macro = (
+                found.space == "macro" and holder.crate is viewer.crate and holder.crate.macros(door.name)
+            )
             if lookup.meanings or lookup.damaged or is_macro or holder.contents.mentions_opaquely(door.name):
                 return None
         if door.is_borrowed:
             return None if self._existed(meaning) else found.symbol
         # What moves to a new module keeps its name, so the module is all that the solver lacks.
-        return None if holder is None and isinstance(meaning, Def) and any(self._origins(meaning)) else found.symbol
+        return (
+            None
+            if holder is None and isinstance(meaning, Def) and any(self._origins(meaning))
+            else found.symbol
+        )
 
     def member(self, found: MemberSighting) -> Symbol | None:
         member, viewer, symbol = found.member, self._viewer(found.viewer), found.symbol
@@ -78,24 +85,32 @@ class Comparison:
         if module := self._module(normal):
             return module
         mount = self._crates.mounts(normal.pieces[0].path)[0]
-        return next((each for each in mount.descendants(into_files=False) if each.address == normal.address), mount)
+        return next(
+            (each for each in mount.descendants(into_files=False) if each.address == normal.address), mount
+        )
 
     def _existed(self, solved: Module | Def) -> bool:
         if isinstance(solved, Module):
             return self._module(solved) is not None
         module = self._module(solved.module)
         is_there = module and self._inference.names.within(module, solved.name, "any", module).meanings
-        return bool(is_there or any(self._origins(solved)) or self._crate(solved.module.crate).macros(solved.name))
+        return bool(
+            is_there or any(self._origins(solved)) or self._crate(solved.module.crate).macros(solved.name)
+        )
 
     def _origins(self, solved: Def) -> Iterator[Def]:
         """The namesakes in the base that the solution no longer declares where they were."""
         crates = {self._crate(crate): crate for crate in solved.module.crate.near}
         for crate, later in crates.items():
-            yield from (own for own in crate.declared(solved.name) if not own.is_test and _is_gone(own, later))
+            yield from (
+                own for own in crate.declared(solved.name) if not own.is_test and _is_gone(own, later)
+            )
 
     def _searches(self, solved: Def, name: str, access: Access, viewer: Module) -> list[Search]:
         """The search for a member in each type of the base that the solved type carries on."""
-        return [self._inference.members.find(each, name, access, viewer) for each in self._counterparts(solved)]
+        return [
+            self._inference.members.find(each, name, access, viewer) for each in self._counterparts(solved)
+        ]
 
     def _counterparts(self, solved: Def) -> list[Ty]:
         if solved.owner:
@@ -120,7 +135,9 @@ class Comparison:
 
 def _is_gone(old: Def, later: Crate) -> bool:
     module = later.root.at(old.module.address)
-    return module is None or all(own.item.form != old.item.form for own in module.contents.named.get(old.name, ()))
+    return module is None or all(
+        own.item.form != old.item.form for own in module.contents.named.get(old.name, ())
+    )
 
 
 def _may_have(search: Search) -> bool:

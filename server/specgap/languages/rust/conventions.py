@@ -33,12 +33,22 @@ class Conventions:
         if isinstance(found, MemberSighting):
             trait = found.member.trait
             is_old = isinstance(trait, Def) and trait.name in self._own_traits(symbol)
-            traits = [trait] if isinstance(trait, str) else [trait.name] if isinstance(trait, Def) and is_old else []
+            traits = (
+                [trait]
+                if isinstance(trait, str)
+                else [trait.name]
+                if isinstance(trait, Def) and is_old
+                else []
+            )
         else:
             known = (*standard.TRAITS, *standard.OTHER_TRAITS)
             traits = [
                 *(each for each in known if symbol.name in (standard.members_of(each) or ())),
-                *(each for each, implied in standard.IMPLIED.items() if symbol.name in standard.TRAITS[implied]),
+                *(
+                    each
+                    for each, implied in standard.IMPLIED.items()
+                    if symbol.name in standard.TRAITS[implied]
+                ),
                 *self._own_traits(symbol),
             ]
         noun = "a method" if symbol.kind == "method" else "an associated item"
@@ -50,7 +60,11 @@ class Conventions:
     def _own_traits(self, symbol: Symbol) -> list[str]:
         crate = self._crates.mounts(join(symbol.module.removeprefix("."), "lib.rs"))[0].crate
         members = self._inference.members.named(symbol.name, False, crate.near)
-        return [own.owner.name for own in members if own.owner and own.owner.item.form == "trait" and not own.is_test]
+        return [
+            own.owner.name
+            for own in members
+            if own.owner and own.owner.item.form == "trait" and not own.is_test
+        ]
 
     def _module(self, symbol: Symbol) -> Module | None:
         """For a module, the one that would declare it."""
@@ -83,8 +97,16 @@ class Conventions:
                 meanings = names.imported(own, "any").meanings if own.item.form in ("use", "glob") else (own,)
                 for meaning in meanings:
                     if own.item.form != "glob":
-                        kind = kind_of(meaning) if isinstance(meaning, Def) else "module" if isinstance(meaning, Module) else "name"
-                        yield Neighbour(own.name, kind, result_of(meaning) if isinstance(meaning, Def) else None)
+                        kind = (
+                            kind_of(meaning)
+                            if isinstance(meaning, Def)
+                            else "module"
+                            if isinstance(meaning, Module)
+                            else "name"
+                        )
+                        yield Neighbour(
+                            own.name, kind, result_of(meaning) if isinstance(meaning, Def) else None
+                        )
                     elif isinstance(meaning, Module) and meaning not in seen:
                         seen.add(meaning)
                         pending.append(meaning)

@@ -1,9 +1,18 @@
 """The items in a call of a macro whose definition is not in the repository, rewritten as plain Rust."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from specgap.languages.rust.snippets import Snippet
 from specgap.languages.rust.tokens import Token, Tokens, made_up, render, split, tokenise
+
+_CASES: dict[str, Callable[[str], str]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "snake": lambda name: re.sub(r"(?<=[^_])(?=[A-Z])", "_", name).lower(),
+    "camel": lambda name: "".join(word[:1].upper() + word[1:] for word in name.split("_")),
+}
 
 
 def as_items(macro: str, arguments: Snippet) -> Snippet:
@@ -11,6 +20,8 @@ def as_items(macro: str, arguments: Snippet) -> Snippet:
     tokens = tokenise(arguments)
     if macro == "cfg_if":
         return render([each for token in tokens if token.text == "{" for each in token.inside or ()])
+    if macro in ("paste", "item"):
+        return render(list(map(_pasted, tokens)))
     if macro == "bitflags":
         return render(list(_flags(tokens)))
     plain = list(_plain(tokens, are_tests=macro == "quickcheck"))
@@ -20,7 +31,21 @@ def as_items(macro: str, arguments: Snippet) -> Snippet:
 
 
 def _words(text: str) -> list[Token]:
-    return list(tokenise(Snippet.join([f" {text}"])))
+    return list(tokenise(Snippet.join([text])))
+
+
+def _pasted(token: Token) -> Token:
+    """`[<get_ Name:lower>]` is one name."""
+    texts = [each.text for each in token.inside or ()]
+    if token.text != "[" or texts[:1] != ["<"] or texts[-1:] != [">"]:
+        return token._replace(inside=token.inside and tuple(map(_pasted, token.inside)))
+    pieces = [""]
+    for before, text in pairwise(texts[:-1]):
+        if before == ":":
+            pieces[-1] = _CASES.get(text, str)(pieces[-1])
+        elif text != ":":
+            pieces.append(text.strip('"'))
+    return made_up("".join(pieces) or "_")
 
 
 def _plain(tokens: Tokens, are_tests: bool) -> Iterator[Token]:
@@ -29,7 +54,7 @@ def _plain(tokens: Tokens, are_tests: bool) -> Iterator[Token]:
     for at, token in enumerate(tokens):
         before = [each.text for each in tokens[max(at - 2, 0) : at]]
         if token.text == "fn" and are_tests:
-            yield from _words("#[test]")
+            yield from _words(" #[test]")
         if token.text == "(" and before[:1] == ["fn"] and any(t.text == "in" for t in token.inside or ()):
             drawn = [each for parameter in split(token.inside or ()) for each in _local(parameter)]
             yield token._replace(inside=())
@@ -42,7 +67,13 @@ def _plain(tokens: Tokens, are_tests: bool) -> Iterator[Token]:
 
 def _local(parameter: Tokens) -> list[Token]:
     at = next((at for at, token in enumerate(parameter) if token.text == "in"), len(parameter))
-    return [made_up("let"), *parameter[:at], *_words("= __"), made_up("(", parameter[at + 1 :]), made_up(";")]
+    return [
+        made_up("let"),
+        *parameter[:at],
+        *_words(" = __"),
+        made_up("(", parameter[at + 1 :]),
+        made_up(";"),
+    ]
 
 
 def _flags(tokens: Tokens) -> Iterator[Token]:
@@ -56,8 +87,8 @@ def _flags(tokens: Tokens) -> Iterator[Token]:
         end = texts.index("struct") + 2
         constants: list[Token] = []
         for each in token.inside or ():
-            extra = _words({"const": "pub", "=": ": Self"}.get(each.text, ""))
+            extra = _words({"const": " pub", "=": ": Self"}.get(each.text, ""))
             constants += [*extra, each]
-        yield from (*_words("#[bitflags]"), *head[:end], *_words("; impl"), head[end - 1])
+        yield from (*_words(" #[bitflags]"), *head[:end], *_words("; impl"), head[end - 1])
         yield token._replace(inside=tuple(constants))
         head = []

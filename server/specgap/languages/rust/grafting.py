@@ -44,7 +44,11 @@ def _ends_item(node: Node) -> bool:
 
 
 def _test_code(syntax: Syntax) -> list[_Stretch]:
-    return [_Stretch(0, len(syntax.source))] if is_test_file(syntax) else list(_stretches(syntax, syntax.root, 0))
+    return (
+        [_Stretch(0, len(syntax.source))]
+        if is_test_file(syntax)
+        else list(_stretches(syntax, syntax.root, 0))
+    )
 
 
 def _stretches(syntax: Syntax, container: Node, depth: int) -> Iterator[_Stretch]:

@@ -1,11 +1,15 @@
 """How libtest and nextest spell a test."""
 
 import re
+from collections.abc import Iterable
 
 from specgap.languages.protocol import Test, TestId
+from specgap.trees.tree import join
 
-_DOC_TEST = re.compile(r"(?P<file>\S+\.rs) - .*\(line \d+\).*")
-_ID = re.compile(r"(?:(?P<binary>[\w-]+(?:::[\w/-]+)?)(?::? +|\$))?(?P<path>\w+(?:::[^\s:]+)*)(?: - should panic)?")
+_DOC_TEST = re.compile(r"(?:\S+ )?(?P<file>\S+\.rs) - (?:.*?(?P<item>\w+)\S* )?\(line \d+\).*")
+_ID = re.compile(
+    r"(?:(?P<binary>[\w-]+(?:::[\w/-]+)?)(?::? +|\$))?(?P<path>\w+(?:::[^\s:]+)*)(?: - should panic)?"
+)
 
 
 def make_test(path: str, name: str, binary: str) -> Test:
@@ -13,13 +17,21 @@ def make_test(path: str, name: str, binary: str) -> Test:
     binary = binary.replace("-", "_")
     package, _, target = binary.partition("::")
     prefixes = (f"{binary} ", "", f"{binary}::", f"{package}::", f"{target.rpartition('/')[2] or package}::")
-    return Test(path, name, (*dict.fromkeys(prefix + name for prefix in prefixes), f"*{name.rpartition('::')[2]}"))
+    return Test(
+        path, name, (*dict.fromkeys(prefix + name for prefix in prefixes), f"*{name.rpartition('::')[2]}")
+    )
+
+
+def doc_tests(folder: str, files: Iterable[str]) -> Test:
+    """Stands for a package's doc-tests, which go by their file. No gap in a test blocks them."""
+    keys = (key for path in files for key in (path, path.removeprefix(f"{folder}/")))
+    return Test(join(folder, "Cargo.toml"), "doc-tests", tuple(dict.fromkeys(keys)), declared=False)
 
 
 def read_id(scored: str) -> TestId:
-    """A case of `rstest` or `test_case` is a module named after the function, so shorter paths are tried too."""
+    """A case of `rstest` or `test_case` is in a module named after its test, so shorter paths count."""
     if doc_test := _DOC_TEST.fullmatch(scored.strip()):
-        return TestId((doc_test["file"],), scored)
+        return TestId((doc_test["file"],), scored, doc_test["item"] or "pub")
     found = _ID.fullmatch(scored.strip())
     if found is None:
         return TestId(())
@@ -29,5 +41,7 @@ def read_id(scored: str) -> TestId:
     keys = [prefix + path for path in paths]
     if len(segments) == 1 and not prefix:
         keys.append(f"*{segments[0]}")
-    word = next((each for each in reversed(segments) if not re.match(r"case_\d|\w+_\d+_|\w*_expects", each)), None)
+    word = next(
+        (each for each in reversed(segments) if not re.match(r"case_\d|\w+_\d+_|\w*_expects", each)), None
+    )
     return TestId(tuple(keys), found["path"], word)

@@ -14,14 +14,19 @@ class Radius:
 
     def __init__(self, crate: Crate, adopted: list[Module]) -> None:
         modules = [module for top in (crate.root, *adopted) for module in top.descendants()]
-        self._code = [own for module in modules for own in module.contents.all if own.is_test and not own.is_off]
+        self._code = [
+            own for module in modules for own in module.contents.all if own.is_test and not own.is_off
+        ]
         self._tests = {
             own: make_test(own.path, "::".join((*own.module.address, own.name)), crate.binary)
             for own in self._code
             if own.item.form == "fn" and own.item.marks.is_test
         }
         unseen = {
-            _unseen(call, crate.binary) for module in modules for call in module.contents.opaque if call.is_test
+            _unseen(call, crate.binary)
+            for module in modules
+            for call in module.contents.opaque
+            if call.is_test
         }
         self.tests = frozenset(self._tests.values()) | unseen
         self._users: dict[Def, frozenset[Test]] = {}
@@ -37,7 +42,7 @@ class Radius:
         return self._users[within]
 
     def _callers(self, own: Def) -> list[Def]:
-        """Helpers are matched by name, within the module that an import serves or that has its own namesake."""
+        """A helper is matched by name, in each module that can see it and has no namesake."""
         if own in self._tests:
             return []
         subject = own.owner if own.owner and own.owner.item.bounds else own

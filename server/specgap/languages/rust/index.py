@@ -60,7 +60,7 @@ class Index:
         self.with_field: dict[str, list[str]] = defaultdict(list)
         self.with_macro: dict[str, list[str]] = defaultdict(list)
         self.named_by_path: set[str] = set()
-        paths = sorted(_sources(tree, folder))
+        paths = sorted(sources(tree, folder))
         seen = set(paths)
         for path in paths:
             if (hints := HINTS.get(tree, path)) is None:
@@ -79,7 +79,8 @@ class Index:
             paths += sorted(more)
 
 
-def _sources(tree: Tree, top: str) -> Iterator[str]:
+def sources(tree: Tree, top: str) -> Iterator[str]:
+    """The source files below a folder, without those of other packages."""
     pending = [top]
     while pending:
         folder = pending.pop()

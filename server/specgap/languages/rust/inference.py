@@ -4,7 +4,18 @@ from specgap.languages.rust import results, standard
 from specgap.languages.rust.members import Access, Member, Members, Search
 from specgap.languages.rust.modules import Def, Module
 from specgap.languages.rust.names import Door, Names, Outside
-from specgap.languages.rust.terms import Call, Derived, Either, Given, Part, Path, Segment, Select, Shape, Term
+from specgap.languages.rust.terms import (
+    Call,
+    Derived,
+    Either,
+    Given,
+    Part,
+    Path,
+    Segment,
+    Select,
+    Shape,
+    Term,
+)
 from specgap.languages.rust.types import UNKNOWN, Frame, Ty, Types, bind, completed, frame_for, unify
 
 MAX_DEPTH = 40
@@ -35,14 +46,18 @@ class Inference:
 
     def selected(self, term: Select, frame: Frame) -> Search:
         access: Access = "field" if term.arguments is None else "method"
-        return self.members.find(self.type(term.source, frame), term.segment.name.text, access, frame.scope(term.block))
+        return self.members.find(
+            self.type(term.source, frame), term.segment.name.text, access, frame.scope(term.block)
+        )
 
     def associated(self, path: Path, frame: Frame) -> tuple[Search, int] | None:
         """The search for the segment of a path that follows a type, and which segment that is."""
         owner, count = self.types.prefix(path, frame)
         if count == len(path.segments):
             return None
-        return self.members.find(owner, path.segments[count].name.text, "path", frame.scope(path.block)), count
+        return self.members.find(
+            owner, path.segments[count].name.text, "path", frame.scope(path.block)
+        ), count
 
     def _type(self, term: Term, frame: Frame) -> Ty:
         match term:
@@ -124,14 +139,19 @@ class Inference:
         if member is None:
             return UNKNOWN
         held = member.receiver
-        if member.trait in ("Iterator", *standard.SUPERTRAITS) and name in standard.TRAITS["Iterator"] | {"into_iter"}:
+        if member.trait in ("Iterator", *standard.SUPERTRAITS) and name in standard.TRAITS["Iterator"] | {
+            "into_iter"
+        }:
             if name in ("into_iter", "by_ref"):
                 return held
             held = Ty("Iterator", (self._item(held, search.viewer),))
         written = self.type(segment.arguments[0], frame) if segment.arguments else UNKNOWN
         found = results.of_method(held, name, written, arguments)
         if name == "parse" and found.head == "Result":
-            return Ty("Result", (written, self.members.associated(written, "FromStr", "Err", search.viewer) or UNKNOWN))
+            return Ty(
+                "Result",
+                (written, self.members.associated(written, "FromStr", "Err", search.viewer) or UNKNOWN),
+            )
         return found
 
     def _of_declared(self, member: Member, segment: Segment, frame: Frame, arguments: list[Ty] | None) -> Ty:
@@ -148,7 +168,11 @@ class Inference:
         inner.bound |= bind(own, tuple(self.type(each, frame) for each in segment.arguments))
         for parameter, argument in zip(item.parameters, arguments or (), strict=False):
             unify(parameter, argument, inner.bound)
-        if own.owner and own.owner.item.form == "impl" and not any(each.head for each in member.receiver.arguments):
+        if (
+            own.owner
+            and own.owner.item.form == "impl"
+            and not any(each.head for each in member.receiver.arguments)
+        ):
             del inner.bound["Self"]
             inner.bound["Self"] = self.types.written(own.owner.item.type, inner)
         result = self._declared_type(item.type, inner, member)
@@ -160,11 +184,18 @@ class Inference:
         if isinstance(term, Path) and member.impl:
             if len(term.segments) == 2 and term.segments[0].name.text == "Self":
                 aliases = member.impl.contents.named.get(term.last, ())
-                written = (self.types.written(own.item.type, frame_for(own, member.receiver)) for own in aliases)
+                written = (
+                    self.types.written(own.item.type, frame_for(own, member.receiver)) for own in aliases
+                )
                 if found := next(written, None):
                     return found
-            elif term.last in ("Option", "Result") and (named := self.types.written(term, frame)).head == term.last:
-                inner = tuple(self._declared_type(each, frame, member) for each in term.segments[-1].arguments)
+            elif (
+                term.last in ("Option", "Result")
+                and (named := self.types.written(term, frame)).head == term.last
+            ):
+                inner = tuple(
+                    self._declared_type(each, frame, member) for each in term.segments[-1].arguments
+                )
                 return completed(named, Ty(named.head, inner))
         return self.types.written(term, frame)
 
@@ -185,7 +216,7 @@ class Inference:
             case "for":
                 return self._item(held, viewer)
             case "*":
-                # References are not tracked, so this may only have taken one off. The search goes on from here.
+                # This may only have taken a reference off, and a search goes through `Deref` anyway.
                 return held.argument() if held.head == "pointer" else held
             case "[]" | "[..]" if isinstance(held.head, str):
                 return results.indexed(held) if operator == "[]" else held
@@ -214,6 +245,9 @@ class Inference:
 
 def _foreign(held: Ty, arguments: list[Ty], segments: tuple[Segment, ...]) -> Ty:
     """What a dependency returns is its own, unless it was handed something that it might give back."""
-    is_plain = all(isinstance(each.head, Outside) or each.head in ("str", "String", *standard.PRIMITIVES) for each in arguments)
+    is_plain = all(
+        isinstance(each.head, Outside) or each.head in ("str", "String", *standard.PRIMITIVES)
+        for each in arguments
+    )
     is_generic = held.arguments or any(segment.arguments for segment in segments)
     return held if is_plain and not is_generic else UNKNOWN

@@ -77,11 +77,14 @@ class Lowering:
         for parameter in parts(item.child_by_field_name("type_parameters")):
             if parameter.type != "lifetime_parameter" and (name := parameter.child_by_field_name("name")):
                 bounds[self.syntax.text(name)] = self.bounds(parameter)
+                self.type(parameter.child_by_field_name("default_type"))
         for clause in item.children:
             for predicate in parts(clause) if clause.type == "where_clause" else ():
                 left, more = self.syntax.text(predicate.children[0]), self.bounds(predicate)
                 if left in bounds:
                     bounds[left] += more
+                else:
+                    self.type(predicate.children[0])
         return bounds
 
     def bounds(self, node: Node) -> tuple[Term, ...]:
@@ -111,6 +114,10 @@ class Lowering:
                 return Shape("bounds", tuple(filter(None, map(self.type, parts(node)))))
             case "function_type":
                 for parameter in parts(field("parameters")):
-                    self.type(parameter.child_by_field_name("type") if parameter.type == "parameter" else parameter)
+                    self.type(
+                        parameter.child_by_field_name("type") if parameter.type == "parameter" else parameter
+                    )
                 return Shape("Fn", (self.type(field("return_type")),))
-        return None if self.syntax.source[node.start_byte : node.end_byte] == b"_" else self.path(node, "type")
+        return (
+            None if self.syntax.source[node.start_byte : node.end_byte] == b"_" else self.path(node, "type")
+        )

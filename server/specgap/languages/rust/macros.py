@@ -6,7 +6,7 @@ from typing import NamedTuple
 from specgap.languages.rust.snippets import Snippet
 from specgap.languages.rust.tokens import Token, Tokens, expression_end, made_up, render, tokenise
 
-MAX_TOKENS = 200_000
+MAX_TOKENS = 40_000
 
 _REPEATS = ("*", "+", "?")
 _AFTER_TYPE = frozenset({",", ";", "=>", "=", "|", ">", ":", "as", "where", "{"})
@@ -117,7 +117,9 @@ def _match(pieces: list[_Piece], tokens: Tokens, at: int, match: _Match) -> int 
             match.values[piece.name] = [made_up("(", value)] if is_compound else value
         elif at < len(tokens) and isinstance(piece, _Group):
             inside = tokens[at].inside or ()
-            if tokens[at].text == piece.bracket.text and _match(piece.pieces, inside, 0, match) == len(inside):
+            if tokens[at].text == piece.bracket.text and _match(piece.pieces, inside, 0, match) == len(
+                inside
+            ):
                 end = at + 1
         elif at < len(tokens) and isinstance(piece, Token) and tokens[at].text == piece.text:
             end = at + 1
@@ -213,7 +215,9 @@ class _Transcriber:
                 written += self._repeat(piece, match)
             else:
                 # A variable that nothing binds belongs to a macro that this one defines.
-                value = match.values.get(piece.name, (made_up("$"), made_up(piece.name)._replace(is_spaced=False)))
+                value = match.values.get(
+                    piece.name, (made_up("$"), made_up(piece.name)._replace(is_spaced=False))
+                )
                 self._left -= len(value)
                 written += [*(first._replace(is_spaced=piece.is_spaced) for first in value[:1]), *value[1:]]
         return written

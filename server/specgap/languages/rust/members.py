@@ -70,7 +70,9 @@ class Members:
             if self._trait_head(impl) == trait
             for own in impl.contents.named.get(name, ())
         ]
-        return None if not found else found[0] if all(each.head == found[0].head for each in found) else UNKNOWN
+        return (
+            None if not found else found[0] if all(each.head == found[0].head for each in found) else UNKNOWN
+        )
 
     def dereferenced(self, held: Ty, viewer: Module) -> Ty | None:
         if held.head in standard.POINTERS:
@@ -80,7 +82,7 @@ class Members:
         return self.associated(held, "Deref", "Target", viewer)
 
     def impls(self, own: Def, viewer: Module) -> list[Def]:
-        """A type's impls in its own crate, in the viewer's, and in the blocks around either. Inherent first."""
+        """A type's impls that a module can see, those in blocks too. Inherent ones come first."""
         key = own, viewer
         if key not in self._impls:
             modules = [*own.module.outwards(), *viewer.outwards()]
@@ -115,20 +117,25 @@ class Members:
             self._sights[viewer] = [
                 (own, meaning)
                 for own, found in self._types.names.in_sight(viewer)
-                for meaning in found.meanings or (None,)
-                if not isinstance(meaning, Module) and not (isinstance(meaning, Def) and meaning.item.form != "trait")
+                for meaning in found.meanings or [None] * found.is_open
+                if not isinstance(meaning, Module)
+                and not (isinstance(meaning, Def) and meaning.item.form != "trait")
             ]
         return self._sights[viewer]
 
     def extends(self, trait: Def, receiver: Ty, viewer: Module) -> Def | None:
-        """The impl that may give a trait to a type that is not its own subject: a blanket or a standard one."""
+        """The impl that may give a trait to this type: a blanket one, or one for a type from outside."""
         crate = trait.module.crate
-        for module in dict.fromkeys((trait.module, *crate.modules_in(crate.index.implementing.get(trait.name, ())))):
+        for module in dict.fromkeys(
+            (trait.module, *crate.modules_in(crate.index.implementing.get(trait.name, ())))
+        ):
             for impl in module.contents.impls:
                 if self._trait_head(impl) is not trait:
                     continue
                 subject = self._types.implemented(impl)
-                if subject.head == "bounds" and all(self._meets(receiver, each, viewer) for each in subject.arguments):
+                if subject.head == "bounds" and all(
+                    self._meets(receiver, each, viewer) for each in subject.arguments
+                ):
                     return impl
                 if receiver.head is None or subject.head is None or _is_same_kind(subject, receiver):
                     return impl
@@ -140,7 +147,10 @@ class Members:
             return receiver.head not in standard.TYPES and receiver.head not in standard.PRIMITIVES
         if not isinstance(receiver.head, Def) or receiver.head.item.form == "trait":
             return True
-        if not isinstance(bound.head, str) or not standard.TRAITS.get(bound.head, standard.UNIVERSAL) - standard.UNIVERSAL:
+        if (
+            not isinstance(bound.head, str)
+            or not standard.TRAITS.get(bound.head, standard.UNIVERSAL) - standard.UNIVERSAL
+        ):
             return True
         heads = [*_derives(receiver.head), *map(self._trait_head, self.impls(receiver.head, viewer))]
         return any(bound.head in standard.with_implied(head) for head in heads if isinstance(head, str))
@@ -156,7 +166,11 @@ class Members:
             return None
         self._note_doubts(own, search)
         search.is_open |= own.item.form == "trait"
-        return _first_visible(held, own.contents.named.get(search.name, ()), search) if own.item.form != "enum" else None
+        return (
+            _first_visible(held, own.contents.named.get(search.name, ()), search)
+            if own.item.form != "enum"
+            else None
+        )
 
     def _item(self, held: Ty, search: Search) -> Member | None:
         head = held.head
@@ -169,12 +183,18 @@ class Members:
                 found = self._of_objects(held, search)
         elif head == "Range":
             found = self._of_traits(held, [Ty("DoubleEndedIterator"), Ty("ExactSizeIterator")], None, search)
-            found = found or (Member(held) if search.name in ("contains", "is_empty", "start", "end") else None)
+            found = found or (
+                Member(held) if search.name in ("contains", "is_empty", "start", "end") else None
+            )
         elif isinstance(head, str) and search.name in _standard_members(head):
             found = Member(held)
         elif not isinstance(head, str):
             search.is_open = True
-        if found is None and search.name in standard.UNIVERSAL and not (head is None or head in standard.POINTERS):
+        if (
+            found is None
+            and search.name in standard.UNIVERSAL
+            and not (head is None or head in standard.POINTERS)
+        ):
             found = Member(held)
         return found or self._of_extensions(held, search)
 
@@ -195,11 +215,13 @@ class Members:
                     found = Member(held, written.declared, name if isinstance(name, str) else None, impl)
             if found:
                 return found
-        found = self._of_traits(held, [Ty(derive) for derive in _derives(own)], own, search, with_supertraits=False)
+        found = self._of_traits(
+            held, [Ty(derive) for derive in _derives(own)], own, search, with_supertraits=False
+        )
         if found is None:
             crate = own.module.crate
-            for module in crate.modules_in(crate.index.implementing.get(own.name, ())):
-                search.is_open |= module.contents.mentions_opaquely(own.name)
+            for module in (own.module, *crate.modules_in(crate.index.implementing.get(own.name, ()))):
+                search.is_open |= module.contents.includes or module.contents.mentions_opaquely(own.name)
                 search.damaged = search.damaged or module.damaged_by(search.name)
         return found
 
@@ -226,12 +248,22 @@ class Members:
                 more = ("DoubleEndedIterator", "ExactSizeIterator") if held.head == head == "Iterator" else ()
                 for name in (*standard.with_implied(head), *more):
                     members = standard.members_of(name)
-                    search.is_open |= members is None
+                    search.is_open |= members is None and self._may_be_in_scope(trait, impl, search.viewer)
                     if search.name in (members or ()):
                         return Member(trait if impl is None else held, None, head, impl)
             elif not isinstance(head, Def):
                 search.is_open = True
         return None
+
+    def _may_be_in_scope(self, trait: Ty, impl: Def | None, viewer: Module) -> bool:
+        """The impl of a dependency's trait gives no method to code that has not imported the trait."""
+        if impl is None or not isinstance(trait.head, Outside):
+            return True
+        return any(
+            meaning is None
+            or (isinstance(meaning, Outside) and (own.item.form == "glob" or meaning.name == trait.head.name))
+            for own, meaning in self.in_sight(viewer)
+        )
 
     def _of_objects(self, held: Ty, search: Search) -> Member | None:
         """The members of an `impl dyn Trait`."""
@@ -244,7 +276,11 @@ class Members:
 
     def _of_extensions(self, held: Ty, search: Search) -> Member | None:
         name, viewer = search.name, search.viewer
-        if not isinstance(held.head, Def) and name in standard.MEMBERS and held.head not in (*standard.TYPES, *_ITERATORS):
+        if (
+            not isinstance(held.head, Def)
+            and name in standard.MEMBERS
+            and held.head not in (*standard.TYPES, *_ITERATORS)
+        ):
             return None
         if not any(name in crate.index.declaring for crate in viewer.crate.near):
             return None
@@ -256,7 +292,9 @@ class Members:
         return None
 
     def _note_doubts(self, own: Def, search: Search) -> None:
-        is_generated = own.item.marks.is_rewritten and not (search.access == "field" and own.item.form == "impl")
+        is_generated = own.item.marks.is_rewritten and not (
+            search.access == "field" and own.item.form == "impl"
+        )
         search.is_open |= is_generated or bool(own.contents.opaque)
         search.damaged = search.damaged or own.module.damaged_by(search.name)
 

@@ -14,12 +14,13 @@ from specgap.languages.rust.macros import Rules
 from specgap.languages.rust.outline import Outline, read_file, read_items
 from specgap.languages.rust.paths import beside, is_test, is_within, module_of
 from specgap.languages.rust.snippets import Name, Snippet
-from specgap.languages.rust.terms import Block, Item, Path
+from specgap.languages.rust.terms import Block, Item
 from specgap.languages.syntax import FactCache
 from specgap.trees.tree import Tree, join, parent
 
 MAX_EXPANSION_DEPTH = 64
-MAX_EXPANDED_BYTES = 4_000_000
+MAX_EFFORT = 2_000_000
+EFFORT_PER_CALL = 500
 MAX_MODULE_DEPTH = 60
 
 OUTLINES = FactCache(read_file)
@@ -51,15 +52,15 @@ class Def:
 
 @dataclass(eq=False)
 class Contents:
-    """What a module, a type, a trait or an impl holds. `opaque` are the macro calls that could not be read."""
+    """What a module, a type, a trait or an impl holds. `opaque` are macro calls that were not read."""
 
     all: list[Def] = field(default_factory=list)
     named: dict[str, list[Def]] = field(default_factory=lambda: defaultdict(list))
     globs: list[Def] = field(default_factory=list)
     impls: list[Def] = field(default_factory=list)
     opaque: list[Def] = field(default_factory=list)
+    includes: bool = False
     _macros: dict[str, Def] = field(default_factory=dict)
-    _expanded: int = 0
 
     def add(self, items: Iterable[Item], around: Def, depth: int = 0) -> None:
         owner = around.owner if around.item.form == "call" else None if around.item.form == "mod" else around
@@ -80,18 +81,21 @@ class Contents:
         return any(call.item.code and name in call.item.code.words() for call in self.opaque)
 
     def _expand(self, call: Def, depth: int) -> None:
-        code, called = call.item.code, call.item.type
-        name = called.last if isinstance(called, Path) else ""
-        if name in _SILENT or (name in standard.MACROS and name not in ("include", "thread_local", "cfg_select")):
+        code, name = call.item.code, call.name
+        if name in _SILENT or (
+            name in standard.MACROS and name not in ("include", "thread_local", "cfg_select")
+        ):
             return
-        items = None
-        if code and depth < MAX_EXPANSION_DEPTH and self._expanded < MAX_EXPANDED_BYTES:
-            crate = call.module.crate
+        items, crate = None, call.module.crate
+        self.includes |= name == "include"
+        if code and name != "include" and depth < MAX_EXPANSION_DEPTH and crate.effort < MAX_EFFORT:
             macro = self._macros.get(name) or crate.macro(name, call.path)
             if macro and macro.item.code:
                 home = macro.module.crate
                 items, size = _expansion(macro.item.code, code, "crate" if home is crate else home.name)
-                self._expanded += size
+                # Only a call that an expansion repeats can go on without end.
+                crate.effort += size + EFFORT_PER_CALL if call.item.name in crate.calls else 0
+                crate.calls.add(call.item.name)
             items = _reading(name, code) if items is None else items
         if items is None:
             self.opaque.append(call)
@@ -107,7 +111,7 @@ def _rules(body: Snippet) -> Rules:
 @lru_cache(maxsize=4096)
 def _expansion(rules: Snippet, arguments: Snippet, crate: str) -> tuple[list[Item] | None, int]:
     expanded = _rules(rules).expand(arguments, crate)
-    return (read_items(expanded), len(expanded.data) + 100) if expanded else (None, 0)
+    return (read_items(expanded), len(expanded.data)) if expanded else (None, 0)
 
 
 @lru_cache(maxsize=1024)
@@ -140,7 +144,9 @@ class Module:
         self.pieces = pieces
         self.is_test = is_test
         self.is_block = above is not None and not name
-        self.address: tuple[str, ...] = (*above.address, name)[: -1 if self.is_block else None] if above else ()
+        self.address: tuple[str, ...] = (
+            (*above.address, name)[: -1 if self.is_block else None] if above else ()
+        )
         self.is_off: bool = bool(above and above.is_off) or all(
             piece.declaration and piece.declaration.is_off for piece in pieces
         )
@@ -207,7 +213,11 @@ class Module:
             if not pieces:
                 return None
             is_test = all(each.is_test for each in declared)
-            if self.crate.target.kind == "test" and "/src/" in f"/{pieces[0].path}" and pieces[0].items is None:
+            if (
+                self.crate.target.kind == "test"
+                and "/src/" in f"/{pieces[0].path}"
+                and pieces[0].items is None
+            ):
                 # A test may take in a file of the product by its path.
                 is_test = is_test and is_within(pieces[0].path, parent(self.crate.target.root))
             self._children[name] = Module(self.crate, self, name, pieces, is_test)
@@ -240,7 +250,9 @@ class Module:
             return self
         if block not in self._blocks:
             piece = Piece(around.path, *self.pieces[0][1:3], around, block.items)
-            self._blocks[block] = Module(self.crate, self.enter(block.parent, around), "", [piece], around.is_test)
+            self._blocks[block] = Module(
+                self.crate, self.enter(block.parent, around), "", [piece], around.is_test
+            )
         return self._blocks[block]
 
     def _pieces_of(self, declared: Def) -> Iterator[Piece]:
@@ -253,9 +265,10 @@ class Module:
             yield Piece(declared.path, folder, folder, declared, item.members)
             return
         yield from (Piece(path, parent(path), parent(path), declared) for path in written)
-        usual = f"{folder}/mod.rs" if tree.has(f"{folder}/mod.rs") else f"{folder}.rs"
         if not written:
-            yield Piece(usual, folder, parent(usual), declared)
+            # There are both if the solution moves the file, and its tests are laid over the base.
+            usual = [path for path in (f"{folder}.rs", f"{folder}/mod.rs") if tree.has(path)]
+            yield from (Piece(path, folder, parent(path), declared) for path in usual or [f"{folder}.rs"])
 
 
 class Crate:
@@ -267,6 +280,8 @@ class Crate:
         self.name = target.name.replace("-", "_")
         folder = parent(target.root)
         self.root = Module(self, None, self.name, [Piece(target.root, folder, folder)], target.kind == "test")
+        self.effort = 0
+        self.calls: set[Name] = set()
         self._mounts: dict[str, list[Module]] = {}
         self._macros: dict[str, list[Def]] = {}
 
@@ -286,7 +301,10 @@ class Crate:
         packages = dict(self.package.dependencies)
         if self.target.kind != "lib":
             packages[self.package.library.name] = self.package
-        return {name: package and self._crates.get(package, package.library) for name, package in packages.items()}
+        return {
+            name: self._crates.get(package, package.library) if package else None
+            for name, package in packages.items()
+        }
 
     @cached_property
     def near(self) -> "list[Crate]":
@@ -300,17 +318,19 @@ class Crate:
         """The `macro_rules!` of this name, wherever in the crate. Finding them reads no module."""
         if name not in self._macros:
             self._macros[name] = [
-                Def(item, self.root, path, is_test or self.root.is_test)
+                Def(item, self.root, path, is_test_code or self.root.is_test)
                 for path in self.index.with_macro.get(name, ())
                 if (outline := self.outline(path))
-                for item, is_test in _macros_among(outline.items, name, is_test(path))
+                for item, is_test_code in _macros_among(outline.items, name, is_test(path))
             ]
         return self._macros[name]
 
     def macro(self, name: str, path: str) -> Def | None:
         """The macro that a call in this file most likely means."""
         own = sorted(self.macros(name), key=lambda each: (each.path != path, each.item.marks.is_off))
-        exported = (each for crate in self.near[1:] for each in crate.macros(name) if each.item.marks.is_exported)
+        exported = (
+            each for crate in self.near[1:] for each in crate.macros(name) if each.item.marks.is_exported
+        )
         return own[0] if own else next(exported, None)
 
     def mounts(self, path: str) -> list[Module]:

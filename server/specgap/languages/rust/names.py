@@ -67,7 +67,9 @@ def is_visible(own: Def, viewer: Module) -> bool:
         return True
     if visibility in ("", "pub(self)"):
         return module.holds(viewer)
-    return (module.above or module).holds(viewer) if visibility == "pub(super)" else module.crate is viewer.crate
+    return (
+        (module.above or module).holds(viewer) if visibility == "pub(super)" else module.crate is viewer.crate
+    )
 
 
 def space_of(path: Path, at: int) -> Space:
@@ -91,7 +93,9 @@ class Names:
         steps = [self._first(path, scope, spaces[0])]
         for at, segment in enumerate(path.segments[1:], 1):
             holders = steps[-1].meanings
-            if not holders or not (path.role == "import" or all(_is_holder(each, segment) for each in holders)):
+            if not holders or not (
+                path.role == "import" or all(_is_holder(each, segment) for each in holders)
+            ):
                 break
             options = [self.within(each, segment.name.text, spaces[at], scope) for each in holders]
             steps.append(_merged(options))
@@ -124,8 +128,10 @@ class Names:
         self._provisional[key] = Lookup()
         self._depth += 1
         steps = self.steps(path, own.module, space)
+        if not steps[0].meanings and path.segments[0].name.text.islower() and len(path.segments) > 1:
+            steps = [replace(steps[0], is_open=True)]  # It may be a dependency that is yet to be added.
         self._depth -= 1
-        found = steps[-1] if len(steps) == len(path.segments) else replace(_OPEN, damaged=steps[-1].damaged)
+        found = steps[-1] if len(steps) == len(path.segments) else replace(steps[-1], door=None)
         (self._imports if found.meanings or not self._depth else self._provisional)[key] = found
         if not self._depth:
             self._provisional.clear()
@@ -199,7 +205,9 @@ class Names:
         return Lookup((macros[0],), None if macros[0].is_test else Door(scope.crate.root, name))
 
     def _with_macro_use(self, failed: Lookup, crate: Crate, name: str) -> Lookup:
-        used = [own for own in crate.root.contents.all if own.item.form == "crate" and own.item.marks.is_macro_use]
+        used = [
+            own for own in crate.root.contents.all if own.item.form == "crate" and own.item.marks.is_macro_use
+        ]
         options = [
             self._search(root, name, "macro", crate.root) if isinstance(root, Module) else _OPEN
             for root in map(_crate_of, used)
@@ -211,13 +219,17 @@ class Names:
         for reached, way_in in self._reach([holder], viewer):
             is_product = not reached.is_test
             door = Door(way_in.holder, name, way_in.is_borrowed) if way_in else None
-            found = self._own(reached, name, space, viewer, door or (Door(reached, name) if is_product else None))
+            found = self._own(
+                reached, name, space, viewer, door or (Door(reached, name) if is_product else None)
+            )
             if found.meanings:
                 return found
             failures.append(found)
         return _merged(failures)
 
-    def _reach(self, starts: list[Module | Def], viewer: Module) -> Iterator[tuple[Module | Def, Door | None]]:
+    def _reach(
+        self, starts: list[Module | Def], viewer: Module
+    ) -> Iterator[tuple[Module | Def, Door | None]]:
         """These holders and all that they import by glob, each with the product module that leads to it."""
         pending: list[tuple[Module | Def, Door | None]] = [(start, None) for start in starts]
         seen = set(starts)
@@ -242,7 +254,9 @@ class Names:
             self._depth -= 1
         return self._globs[module]
 
-    def _own(self, holder: Module | Def, name: str, space: Space, viewer: Module, door: Door | None) -> Lookup:
+    def _own(
+        self, holder: Module | Def, name: str, space: Space, viewer: Module, door: Door | None
+    ) -> Lookup:
         candidates = [own for own in holder.contents.named.get(name, ()) if is_visible(own, viewer)]
         if isinstance(holder, Module) and space in ("macro", "any"):
             is_foreign = holder.crate is not viewer.crate
@@ -251,7 +265,9 @@ class Names:
                 candidates += [own for own in holder.crate.macros(name) if own.item.marks.is_exported]
         options = [self._meaning(own, space, door) for own in sorted(candidates, key=lambda own: own.is_off)]
         if isinstance(holder, Def):
-            return _merged([*options, Lookup((), None if name.islower() else door, holder.item.form != "enum")])
+            return _merged(
+                [*options, Lookup((), None if name.islower() else door, holder.item.form != "enum")]
+            )
         if not any(option.meanings for option in options):
             globs = [found for glob, found in self._globs_of(holder).items() if is_visible(glob, viewer)]
             is_open = bool(holder.contents.opaque) or any(_is_unlisted(found) for found in globs)
@@ -267,7 +283,9 @@ class Names:
             is_borrowed = door.is_borrowed or (door.holder is own.module and not own.item.visibility)
             # The product compiles, so an import of its own that leads nowhere is one that was not followed.
             is_lost = not (found.meanings or self.imported(own, "any").meanings)
-            return replace(found, door=door._replace(is_borrowed=is_borrowed), is_open=found.is_open or is_lost)
+            return replace(
+                found, door=door._replace(is_borrowed=is_borrowed), is_open=found.is_open or is_lost
+            )
         if space != "any" and space not in _SPACES.get(form, ()):
             return Lookup()
         meaning = own.module.child(own.name) if form == "mod" else _crate_of(own) if form == "crate" else own

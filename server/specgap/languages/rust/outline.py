@@ -145,7 +145,8 @@ class Outliner:
         syntax, field = self._syntax, node.child_by_field_name
         lowering = Lowering(syntax, item.mentions, None)
         if item.form == "call":
-            item.type = lowering.path(field("macro"), "macro")
+            called = lowering.path(field("macro"), "macro")
+            item.name = called.segments[-1].name if called else item.name
             item.code = syntax.inside(parts(node)[-1])
             return
         if item.form == "crate":
@@ -158,7 +159,9 @@ class Outliner:
             item.code = item.code and item.code.cut(0, len(item.code.data.rstrip(b"; \r\n")) - 1)
         elif item.form in ("alias", "variant") or (body and body.type == "ordered_field_declaration_list"):
             ends = [each for each in node.children if each.type == ";"]
-        item.head = syntax.snippet.cut(node.start_byte, min((e.start_byte for e in ends if e), default=node.end_byte))
+        item.head = syntax.snippet.cut(
+            node.start_byte, min((e.start_byte for e in ends if e), default=node.end_byte)
+        )
         item.generics = lowering.generics(node)
         item.type = lowering.type(field("return_type") or field("type"))
         item.bounds = (lowering.type(trait),) if (trait := field("trait")) else lowering.bounds(node)

@@ -6,12 +6,14 @@ from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact
 from specgap.languages.rust.answers import Answers, MemberSighting, NameSighting
 from specgap.languages.rust.comparison import Comparison
 from specgap.languages.rust.conventions import Conventions
+from specgap.languages.rust.ids import doc_tests
 from specgap.languages.rust.impact import Radius
+from specgap.languages.rust.index import sources
 from specgap.languages.rust.inference import Inference
 from specgap.languages.rust.modules import Crates, Module
-from specgap.languages.rust.uses import Site, Use, Uses
+from specgap.languages.rust.uses import Use, Uses
 from specgap.model import Span, Symbol
-from specgap.trees.tree import Tree
+from specgap.trees.tree import Tree, parent
 
 
 class RustProgram:
@@ -22,14 +24,16 @@ class RustProgram:
         self._comparison = Comparison(self._crates, inference)
         self._conventions = Conventions(self._crates, inference)
         self._uses: dict[str, Uses] = {}
+        self._impacts: dict[tuple[str, Span], Impact] = {}
         self._radii: dict[Module, Radius] = {}
 
     def references(self, path: str) -> Sequence[Use]:
         return list(self._uses_of(path).sites)
 
     def resolve(self, path: str, reference: Use) -> Answer:
-        site = self._site(path, reference)
-        return self._answers.of(site, self._uses_of(path).words) if site else CannotTell()
+        uses = self._uses_of(path)
+        site = uses.sites.get(reference) or uses.sites.get(reference._replace(expansion=0))
+        return self._answers.of(site, uses.words) if site else CannotTell()
 
     def unmet(self, found: Found) -> Symbol | None:
         if isinstance(found, NameSighting):
@@ -37,10 +41,13 @@ class RustProgram:
         return self._comparison.member(found) if isinstance(found, MemberSighting) else None
 
     def impact(self, path: str, reference: Use) -> Impact:
-        first, *others = (self._radius(mount) for mount in self._crates.mounts(path))
-        site = self._site(path, reference)
-        users = first.users(site.within) if site else frozenset()
-        return Impact(users, first.tests.union(*(each.tests for each in others)) if others else first.tests)
+        key = path, reference.span
+        if key not in self._impacts:
+            first, *others = map(self._radius, self._crates.mounts(path))
+            users = frozenset[Test]().union(*map(first.users, self._uses_of(path).holders(reference)))
+            blocked = first.tests.union(*(each.tests for each in others)) if others else first.tests
+            self._impacts[key] = Impact(users, blocked)
+        return self._impacts[key]
 
     def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
         return self._conventions.neighbours(symbol)
@@ -49,15 +56,14 @@ class RustProgram:
         return self._conventions.grounds(symbol, found)
 
     def tests(self, path: str) -> Sequence[Test]:
-        return [test for mount in self._crates.mounts(path) for test in self._radius(mount).tests]
+        mounts = self._crates.mounts(path)
+        package = mounts[0].crate.package
+        documented = doc_tests(package.folder, sources(self._crates.tree, parent(package.library.root)))
+        return [documented, *(test for mount in mounts for test in self._radius(mount).tests)]
 
     def damage(self, path: str) -> Span | None:
         outline = self._crates.outline(path)
         return (outline and outline.error) or self._uses_of(path).unread
-
-    def _site(self, path: str, use: Use) -> Site | None:
-        sites = self._uses_of(path).sites
-        return sites.get(use) or sites.get(use._replace(expansion=0))
 
     def _uses_of(self, path: str) -> Uses:
         if path not in self._uses:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from specgap.languages.rust.standard import words
 from specgap.languages.rust.types import UNKNOWN, Ty
 
 _SEQUENCES = ("slice", "Vec", "VecDeque", "LinkedList", "BinaryHeap", "HashSet", "BTreeSet")
@@ -10,24 +11,22 @@ _CELLS = ("Mutex", "RwLock", "RefCell", "Cell", "OnceCell", "OnceLock")
 _WRAPPERS = ("Box", "Rc", "Arc", "Pin", "ManuallyDrop", *_CELLS)
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_COPIES = _words("clone to_owned")
-_UNWRAPS = _words("expect unwrap unwrap_or unwrap_or_default unwrap_or_else unwrap_unchecked")
-_KEEPS = _words("as_mut as_ref cloned copied filter inspect inspect_err or or_else take replace")
-_ITERATES = _words("drain into_iter iter iter_mut")
-_PICKS = _words("back first first_mut front last last_mut peek pop pop_back pop_front")
-_YIELDS = _words("find last max max_by max_by_key min min_by min_by_key next next_back nth nth_back peek reduce")
-_SAME_ITEMS = _words(
-    "by_ref chain cloned copied cycle filter fuse inspect into_iter peekable rev skip skip_while step_by take "
-    "take_while"
+_COPIES = words("clone to_owned")
+_UNWRAPS = words("expect unwrap unwrap_or unwrap_or_default unwrap_or_else unwrap_unchecked")
+_KEEPS = words("as_mut as_ref cloned copied filter inspect inspect_err or or_else take replace")
+_ITERATES = words("drain into_iter iter iter_mut")
+_PICKS = words("back first first_mut front last last_mut peek pop pop_back pop_front")
+_YIELDS = words(
+    "find last max max_by max_by_key min min_by min_by_key next next_back nth nth_back peek reduce"
 )
-_NEW_ITEMS = _words("flat_map flatten map_while scan")
-_SPLITS = _words("bytes char_indices chars chunks chunks_exact lines split split_whitespace splitn windows")
-_CONSTRUCTORS = _words("default from from_iter new with_capacity pin")
-GIVE_ITEMS = _words(
+_SAME_ITEMS = words(
+    "by_ref chain cloned copied cycle filter fuse inspect into_iter peekable rev skip skip_while "
+    "step_by take take_while"
+)
+_NEW_ITEMS = words("flat_map flatten map_while scan")
+_SPLITS = words("bytes char_indices chars chunks chunks_exact lines split split_whitespace splitn windows")
+_CONSTRUCTORS = words("default from from_iter new with_capacity pin")
+GIVE_ITEMS = words(
     "all and_then any filter filter_map find find_map flat_map for_each inspect is_ok_and is_some_and map "
     "map_or max_by_key min_by_key position retain skip_while sort_by_key take_while"
 )
@@ -77,7 +76,13 @@ def of_method(held: Ty, name: str, written: Ty, arguments: Sequence[Ty]) -> Ty:
         return Ty("Result", (written,))
     if head in _CELLS:
         guard = Ty("Ref", held.arguments)
-        return Ty("Result", (guard,)) if name in ("lock", "read", "write") else guard if "borrow" in name else UNKNOWN
+        return (
+            Ty("Result", (guard,))
+            if name in ("lock", "read", "write")
+            else guard
+            if "borrow" in name
+            else UNKNOWN
+        )
     if head in _WRAPPERS:
         return held.argument() if name in ("as_ref", "as_mut") else UNKNOWN
     if head in (*_SEQUENCES, *_MAPS, "str"):
@@ -107,7 +112,11 @@ def _of_iterator(item: Ty, name: str, written: Ty, returned: Ty) -> Ty:
     if name in _YIELDS:
         return Ty("Option", (item,))
     if name == "collect":
-        return Ty(written.head, (item,)) if written.head in _SEQUENCES and written.argument().head is None else written
+        return (
+            Ty(written.head, (item,))
+            if written.head in _SEQUENCES and written.argument().head is None
+            else written
+        )
     items = {
         "map": returned,
         "filter_map": returned.argument(),

@@ -3,10 +3,14 @@
 import re
 from importlib.resources import files
 
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _TEXT = files(__package__).joinpath("standard.txt").read_text(encoding="utf-8")
 _LISTS = {
-    (kind, name): frozenset(names.split())
-    for kind, name, names in re.findall(r"(?m)^(\w+) (\w+):(.*(?:\n .*)*)", _TEXT)
+    (kind, name): words(names) for kind, name, names in re.findall(r"(?m)^(\w+) (\w+):(.*(?:\n .*)*)", _TEXT)
 }
 
 TRAITS = {name: members for (kind, name), members in _LISTS.items() if kind == "trait"}
@@ -16,17 +20,17 @@ MEMBERS = _LISTS["other", "members"].union(*TRAITS.values(), *TYPES.values())
 NAMES = _LISTS["other", "types"].union(TRAITS, TYPES)
 CRATES = frozenset({"std", "core", "alloc", "proc_macro", "test"})
 
-PRIMITIVES = frozenset("bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize".split())
-PRELUDE = PRIMITIVES | frozenset(
+PRIMITIVES = words("bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize")
+PRELUDE = PRIMITIVES | words(
     """AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Box Clone Copy Default DoubleEndedIterator Drop Eq Err
     ExactSizeIterator Extend Fn FnMut FnOnce From FromIterator Future Into IntoFuture IntoIterator Iterator
-    None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto
-    Unpin Vec align_of align_of_val drop size_of size_of_val""".split()
+    None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom
+    TryInto Unpin Vec align_of align_of_val drop size_of size_of_val"""
 )
-DERIVES = frozenset("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd".split())
+DERIVES = words("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd")
 
 # What every type has, or may have for all that a name shows.
-UNIVERSAL = frozenset("borrow borrow_mut from into try_from try_into type_id".split())
+UNIVERSAL = words("borrow borrow_mut from into try_from try_into type_id")
 # A trait that brings another with it, through a blanket impl.
 IMPLIED = {"Display": "ToString", "Clone": "ToOwned", "Iterator": "IntoIterator", "Future": "IntoFuture"}
 SUPERTRAITS = {
@@ -40,14 +44,18 @@ SUPERTRAITS = {
     "Ord": ("PartialOrd", "PartialEq"),
     "PartialOrd": ("PartialEq",),
 }
-POINTERS = frozenset("Arc Box Cow LazyCell LazyLock ManuallyDrop MutexGuard Pin Rc Ref RefMut".split())
+POINTERS = words("Arc Box Cow LazyCell LazyLock ManuallyDrop MutexGuard Pin Rc Ref RefMut")
 DEREFS = {"Vec": "slice", "String": "str", "PathBuf": "Path"}
 
 # Traits of dependencies, with all their members.
 OTHER_TRAITS = {
     "Serialize": frozenset({"serialize"}),
     "Deserialize": frozenset({"deserialize", "deserialize_in_place"}),
-    "Arbitrary": frozenset("arbitrary arbitrary_take_rest arbitrary_with shrink size_hint".split()),
+    "Archive": words("Archived Resolver resolve"),
+    "JsonSchema": words("json_schema schema_id schema_name"),
+    "RustcEncodable": words("encode"),
+    "RustcDecodable": words("decode"),
+    "Arbitrary": words("arbitrary arbitrary_take_rest arbitrary_with shrink size_hint"),
 }
 # What a dependency's import adds methods to, by the name of the trait or by the crate of a glob.
 EXTENDS = {

@@ -80,8 +80,12 @@ class Symbols:
     def of_member(self, owner: Def, name: str, member: Member) -> Symbol:
         own, impl = member.declared, member.impl
         if own and (own.owner is owner or not isinstance(member.trait, Def)):
-            return replace(self.of_owner(owner, name, kind_of(own)), signature=signature_of(own), value=own.item.value)
-        signature = None if impl is None else f"#[derive({member.trait})]" if impl is owner else signature_of(impl)
+            return replace(
+                self.of_owner(owner, name, kind_of(own)), signature=signature_of(own), value=own.item.value
+            )
+        signature = (
+            None if impl is None else f"#[derive({member.trait})]" if impl is owner else signature_of(impl)
+        )
         return replace(self.of_owner(owner, name, kind_of(own) if own else "method"), signature=signature)
 
     def of_owner(self, owner: Def, name: str, kind: Kind) -> Symbol:
@@ -91,7 +95,7 @@ class Symbols:
         return Symbol(name, kind, module.place, module.home, label)
 
     def exporter(self, own: Def) -> Module:
-        """The module that declares a type if other crates can name it, or else the nearest that re-exports it."""
+        """The nearest module in which other crates can name a type, or else the one that declares it."""
         modules = list(own.module.normal.outwards())
         for at, module in enumerate(modules):
             declarations = (each.pieces[0].declaration for each in modules[at:-1])

@@ -127,7 +127,7 @@ class Item:
     """A declaration, an import or a macro call. `visibility` is as written, with no spaces.
 
     `type` is a function's result, a value's type, an alias's target, an impl's type, or the path of an
-    import or of a called macro. `bounds` are a trait's supertraits or an impl's trait. `head` is its text up
+    import. `bounds` are a trait's supertraits or an impl's trait. `head` is its text up
     to its body. `code` is all of a function or a constant, or what is in the brackets of a macro or a call.
     """
 

@@ -54,7 +54,7 @@ def tokenise(snippet: Snippet) -> Tokens:
     while found := _TOKEN.match(data, at):
         at = _comment_end(data, at) if found["comment"] else found.end()
         if found.lastgroup in ("doc", "blank", "comment"):
-            tokens += _DOC if found["doc"] else ()
+            tokens += _DOC if found["doc"] and not (tokens and tokens[-1] is _DOC[-1]) else ()
             is_spaced = True
             continue
         text = found[0].decode(errors="replace")

@@ -59,6 +59,7 @@ class Types:
         self._depth = 0
         self._left = 0
         self._implemented: dict[Def, Ty] = {}
+        self._traits: dict[Def, Ty] = {}
 
     def written(self, term: Term, frame: Frame) -> Ty:
         """The effort is bounded, since aliases and bounds may refer to themselves."""
@@ -114,16 +115,22 @@ class Types:
         return self._implemented[impl]
 
     def trait_of(self, impl: Def) -> Ty | None:
-        return self.written(impl.item.bounds[0], Frame(impl)) if impl.item.bounds else None
+        if impl.item.bounds and impl not in self._traits:
+            self._traits[impl] = self.written(impl.item.bounds[0], Frame(impl))
+        return self._traits.get(impl)
 
     def _parameter(self, name: str, frame: Frame) -> Ty:
         if name in frame.bound:
             return frame.bound[name]
         if name == "Self":
             container = frame.container
-            return self.implemented(container) if container and container.item.form == "impl" else Ty(container)
+            return (
+                self.implemented(container) if container and container.item.form == "impl" else Ty(container)
+            )
         frame.bound[name] = UNKNOWN
-        frame.bound[name] = Ty("bounds", tuple(self.written(each, frame) for each in frame.parameter(name) or ()))
+        frame.bound[name] = Ty(
+            "bounds", tuple(self.written(each, frame) for each in frame.parameter(name) or ())
+        )
         return frame.bound[name]
 
     def _projected(self, owner: Ty, name: str) -> Ty:
@@ -155,7 +162,9 @@ def completed(written: Ty, value: Ty, depth: int = 3) -> Ty:
     if written.head != value.head or not depth:
         return written
     count = range(max(len(written.arguments), len(value.arguments)))
-    return Ty(written.head, tuple(completed(written.argument(at), value.argument(at), depth - 1) for at in count))
+    return Ty(
+        written.head, tuple(completed(written.argument(at), value.argument(at), depth - 1) for at in count)
+    )
 
 
 def frame_for(own: Def, receiver: Ty) -> Frame:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from specgap.languages.rust.bodies import body_of
@@ -61,7 +62,14 @@ class Uses:
         """The names that are used outside imports."""
         return frozenset(use.name for use, site in self.sites.items() if site.frame.own.item.form != "use")
 
+    def holders(self, use: Use) -> set[Def]:
+        """The items that a use is within, over all the expansions of its macro."""
+        sites = (self.sites.get(use._replace(expansion=number)) for number in count())
+        return {site.within for site in takewhile(bool, sites) if site}
+
     def _item(self, own: Def, within: Def | None, module: Module, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            self._note_unread(own.item.name)
         if own.is_off or depth > MAX_DEPTH:
             return
         is_read = own.item.form != "call" or own in module.contents.opaque
@@ -77,8 +85,7 @@ class Uses:
 
     def _mentions(self, own: Def, within: Def, body: Body) -> None:
         frame = Frame(own)
-        if body.unread and body.unread.source is self._source:
-            self.unread = self.unread or self._source.span(body.unread.offset, 1)
+        self._note_unread(body.unread)
         if own.owner and own.owner.item.form == "impl" and own.owner.item.bounds and own.item.form != "call":
             self._note(own.item.name, Site(frame, None, 0, body, own.owner if within is own else within))
         for mention in (*own.item.mentions, *body.mentions):
@@ -89,6 +96,10 @@ class Uses:
                 self._imported.add(name.offset)
                 self._note(name, Site(frame, mention, at, body, within))
 
+    def _note_unread(self, name: Name | None) -> None:
+        if name and name.source is self._source:
+            self.unread = self.unread or self._source.span(name.offset, 1)
+
     def _note(self, name: Name, site: Site) -> None:
         if name.source is self._source and name.text not in _KEYWORDS:
             span = self._source.span(name.offset, len(name.text))
@@ -97,4 +108,6 @@ class Uses:
 
 
 def _names(mention: Mention) -> Iterator[Name]:
-    return (segment.name for segment in (mention.segments if isinstance(mention, Path) else [mention.segment]))
+    return (
+        segment.name for segment in (mention.segments if isinstance(mention, Path) else [mention.segment])
+    )
