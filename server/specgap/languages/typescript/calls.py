@@ -46,6 +46,9 @@ _LOADS_NOW = frozenset(
 _LOADS_LATER = frozenset({"import", "importActual", "importMock"})
 
 
+_MOST_OVERLOADS = 3
+
+
 class Signature(NamedTuple):
     site: Site
     env: Env
@@ -96,6 +99,8 @@ def signatures(part: Shape) -> tuple[Signature, ...]:
     """Of a function, of a type that can be called, or of a class's constructor."""
     if isinstance(part, Function):
         return tuple(Signature(site, part.env) for site in part.sites)
+    if isinstance(part, Module):
+        return tuple(each for plain in parts(modules.whole(part.source)) for each in signatures(plain))
     if not isinstance(part, Declared):
         return ()
     own = [Signature(each, part.env) for site in part.sites for each in _own_signatures(site, part.is_static)]
@@ -143,7 +148,8 @@ def _returned(part: Shape, call: Site | None, env: Env) -> Shape:
     if not fitting:
         return _uncallable(part)
     results = [
-        Lazy(_result, each.site, generics.inferred(each.site, each.env, call, env)) for each in fitting[:3]
+        Lazy(_result, each.site, generics.inferred(each.site, each.env, call, env))
+        for each in fitting[:_MOST_OVERLOADS]
     ]
     return results[0] if len(results) == 1 else Loose(several(results))
 
@@ -192,8 +198,9 @@ def _parameter(part: Shape, index: int, call: Site | None) -> Shape:
         return parameter_of(modules.whole(part.source), index, call)
     if isinstance(part, Native):
         return part.parameters[index] if index < len(part.parameters) else FOREIGN
-    taken = [_taken(each, index, call) for each in _fitting(part, call)]
-    return several(taken) if taken else _uncallable(part)
+    fitting = _fitting(part, call)
+    taken = several(Lazy(_taken, each, index, call) for each in fitting[:_MOST_OVERLOADS])
+    return Loose(taken) if fitting[_MOST_OVERLOADS:] else taken if fitting else _uncallable(part)
 
 
 def _taken(signature: Signature, index: int, call: Site | None) -> Shape:
@@ -221,4 +228,6 @@ def _props(part: Shape) -> Shape:
         return NOTHING if part is FOREIGN else _parameter(part, 0, None)
     site = part.sites[0]
     written = [each for base in outline.extended(site) for each in annotations.arguments_of(base.up, EMPTY)]
-    return written[0] if written else Options(site)
+    if not written:
+        return Options(site)
+    return written[0] if outline.extended(site)[0].text.endswith("Component") else Loose(written[0])

@@ -20,7 +20,7 @@ from specgap.languages.typescript.resolver import Sighting
 from specgap.languages.typescript.shapes import EMPTY, Lack, Member, Module, Shape, several
 from specgap.languages.typescript.sites import Site
 from specgap.languages.typescript.suppliers import Suppliers
-from specgap.languages.typescript.uses import uses
+from specgap.languages.typescript.uses import is_script, uses
 from specgap.model import Symbol
 from specgap.trees.tree import Tree, join
 
@@ -109,17 +109,14 @@ class Comparison:
         if name not in self._new_words(solved):
             return None
         sources = filter(None, map(solved.source, self._changed(solved)))
-        sites = [
-            site
-            for source in sources
-            for site in _members(source, name, found.is_key)
-            if _is_read(site) == found.is_key
-        ]
+        sites = [site for source in sources for site in _candidates(source, name, found)]
         if not sites:
             return None
         names = {use.name for use in uses(found.use.source.root)} & self._new_words(solved)
         if any(map(paths.is_product, self._suppliers.holding(name, lambda: names))):
             return None
+        if found.use.kind == "identifier":
+            return symbols.export_symbol(Member((sites[0],)), name, sites[0].source.module)
         return symbols.member_symbol((sites[0],), found.is_key)
 
     def _changed_in(self, solved: Project) -> list[str]:
@@ -160,6 +157,16 @@ def _as_imported(found: Sighting, symbol: Symbol) -> Symbol:
         if isinstance(module, Module) and not module.source.is_test_side:
             return replace(symbol, module=module.source.module, home=module.source.module)
     return symbol
+
+
+def _candidates(source: Source, name: str, found: Sighting) -> list[Site]:
+    """What a key, a global or a member that was not followed could be."""
+    if found.is_key:
+        return [site for site in source.occurrences(name) if _is_read(site)]
+    is_global = found.use.kind == "identifier" and is_script(source.root)
+    return (scopes.declared_in(source.root).get(name) if is_global else None) or list(
+        _members(source, name, False)
+    )
 
 
 def _members(source: Source, name: str, with_reads: bool) -> Iterator[Site]:

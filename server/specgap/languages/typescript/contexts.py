@@ -86,7 +86,7 @@ def passed_to(parameter: Site) -> Shape:
     wanted = expected(function)
     if wanted is FOREIGN and function.up.kind != "arguments":
         return UNKNOWN
-    return Loose(calls.parameter_of(wanted, listed.index(parameter)))
+    return calls.parameter_of(wanted, listed.index(parameter))
 
 
 def _under_key(literal: Site, key: Site | None) -> Shape:

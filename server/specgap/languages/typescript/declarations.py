@@ -47,10 +47,10 @@ def value_of(found: Lookup) -> Shape:
 
 
 @remembered(UNKNOWN)
-def assigned(source: Source, holder: Holder) -> Shape:
+def assigned(source: Source, holder: Holder, env: Env = EMPTY) -> Shape:
     """All that a file assigns to a holder, with the members that it then adds."""
     targets = writes(source.root).targets.get(holder, [])
-    given = [Lazy(values.value, target.up.field("right"), EMPTY) for target in targets[:_MOST_ASSIGNMENTS]]
+    given = [Lazy(values.value, target.up.field("right"), env) for target in targets[:_MOST_ASSIGNMENTS]]
     return several([*given, Assigned(source, holder), *([UNKNOWN] if targets[_MOST_ASSIGNMENTS:] else [])])
 
 
@@ -123,7 +123,7 @@ def _declared(name: Site, env: Env) -> Shape:
         return PRIMITIVE
     if kind in ("member_expression", "subscript_expression"):
         holder = holder_of(around)
-        return assigned(name.source, holder) if holder else UNKNOWN
+        return assigned(name.source, holder, env) if holder else UNKNOWN
     return pattern_value(name, env)
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from specgap.languages.typescript import annotations, calls, members, values
+from specgap.languages.typescript import annotations, calls, members, standard, values
 from specgap.languages.typescript.shapes import (
     ELSEWHERE,
     FOREIGN,
@@ -112,6 +112,10 @@ def result(call: Site, env: Env) -> Shape | None:
 
 def look_up(generic: Generic, name: str) -> Lookup:
     first, second = generic.at(0), generic.at(1)
+    if generic.name.endswith("Component") and name in ("props", "state"):
+        return Lack(Doubt.OPEN, first if name == "props" else second)
+    if generic.name in standard.BASES:
+        return ELSEWHERE if name in standard.BASES[generic.name] else Lack(Doubt.NONE)
     if generic.name in ("Record", "Pick", "Omit"):
         keys = parts(first if generic.name == "Record" else second)
         listed = [key.site for key in keys if isinstance(key, Text) and key.site.word == name]

@@ -53,6 +53,7 @@ from specgap.languages.typescript.shapes import (
 from specgap.languages.typescript.sites import Site
 from specgap.languages.typescript.writes import PROTOTYPE, holder_made, writes
 
+_STANDARD_MODULE = re.compile(r"""["'](?:(?:node:)?events|p?react)["']""")
 MIXES_IN = re.compile(r"(?i)assign(?:In)?|extend|mixin|merge(?:Descriptors)?|defaults|defineProperties")
 
 
@@ -101,13 +102,28 @@ def bases(declared: Declared) -> tuple[Shape, ...]:
     found = []
     for site in declared.sites:
         for base in outline.extended(site):
-            if site.kind not in nodes.CLASSES:
+            if name := _standard(base):
+                found.append(Generic(name, annotations.arguments_of(base.up, declared.env)))
+            elif site.kind not in nodes.CLASSES:
                 found.append(annotations.shape_of(base, declared.env))
             else:
                 made = values.value(base, EMPTY)
                 arguments = annotations.arguments_of(base.up, declared.env)
                 found.append(made if declared.is_static else calls.instance(made, arguments))
     return tuple(found)
+
+
+def _standard(base: Site) -> str | None:
+    """The name of a well-known base class, if it is a global or comes from the module that has it."""
+    start, name = base.text.partition(".")[0], base.text.rpartition(".")[2]
+    if name not in standard.BASES or base.kind not in nodes.NAMES | nodes.SELECTIONS:
+        return None
+    first = next(site for site in base.within() if site.text == start or not site.parts)
+    for declared in scopes.bindings(first, "any"):
+        statement = next(site for site in declared.around() if site.up == site.source.root)
+        if not _STANDARD_MODULE.search(statement.text):
+            return None
+    return name
 
 
 def _select(part: Shape, name: str, this: Shape) -> Shape:
@@ -131,14 +147,14 @@ def _in_declared(declared: Declared, name: str) -> Iterator[Lookup]:
         yield Member(own, declared.env)
     for site in declared.sites:
         source = site.source
-        if site.kind in nodes.CLASSES and not source.is_typed:
-            holder = holder_made(site) if declared.is_static else (*holder_made(site), PROTOTYPE)
-            yield look_up(Assigned(source, holder), name)
         yield Lack(
             Doubt.NONE if source.is_typed and ".d." not in source.path else Doubt.UNTYPED,
             holder=None if source.is_test_side else declared,
             damaged=source.damaged_by(name),
         )
+        if site.kind in nodes.CLASSES and not source.is_typed:
+            holder = holder_made(site) if declared.is_static else (*holder_made(site), PROTOTYPE)
+            yield look_up(Assigned(source, holder), name)
         if site.kind == "object":
             spreads = (each.first for each in reversed(site.parts) if each.kind == "spread_element")
             yield from (look_up(values.value(spread, declared.env), name) for spread in spreads)
@@ -181,10 +197,26 @@ def _in_assigned(assigned: Assigned, name: str) -> Iterator[Lookup]:
                 yield Member((key,), shape=UNKNOWN) if key.string else NO_IDEA
         else:
             yield from (look_up(mixin, name) for mixin in _mixed_into(argument))
+    computed = written.computed.get(assigned.holder, [])
+    doubt = Doubt.UNTYPED if all(map(_is_data, computed)) else Doubt.TOTAL
+    is_own = not (source.is_typed or source.is_test_side) and assigned.holder[-1] == PROTOTYPE
+    yield Lack(
+        Doubt.NONE if source.is_typed else doubt,
+        holder=assigned if is_own else None,
+        holds_data=bool(computed),
+        damaged=source.damaged_by(name),
+    )
     if assigned.holder[-1] == PROTOTYPE:
         yield from _inherited(assigned, name)
-    doubt = Doubt.TOTAL if assigned.holder in written.computed else Doubt.UNTYPED
-    yield Lack(Doubt.NONE if source.is_typed else doubt, damaged=source.damaged_by(name))
+    if name in standard.OBJECT_MEMBERS:
+        yield ELSEWHERE
+
+
+def _is_data(value: Site) -> bool:
+    """Whether a value is a literal or a parameter, rather than a function made or fetched on the spot."""
+    if value.kind != "identifier":
+        return value.kind in ("true", "false", "null", "undefined", "number", "string", "array")
+    return all(name.up.kind in ("formal_parameters", "assignment_pattern") for name in scopes.bindings(value))
 
 
 def _inherited(prototype: Assigned, name: str) -> Iterator[Lookup]:
@@ -206,7 +238,7 @@ def _mixed_into(argument: Site) -> tuple[Shape, ...]:
     if MIXES_IN.fullmatch(call.called) or call.called == "setPrototypeOf":
         return tuple(values.value(each, EMPTY) for each in call.arguments[1:] if position == 0)
     callee = values.value(call.callee, EMPTY)
-    functions = (site for part in parts(callee) if isinstance(part, Function) for site in part.sites)
+    functions = (each.site for part in parts(callee) for each in calls.signatures(part))
     takers = (
         scopes.pattern_of(each) for site in functions for each in scopes.parameters(site)[position:][:1]
     )

@@ -10,7 +10,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MOST_LEVELS = 90
-MOST_STEPS = 100_000
+MOST_STEPS = 8000
 
 
 class Memory:
@@ -22,7 +22,6 @@ class Memory:
     @contextmanager
     def question(self) -> Iterator[None]:
         """All inference happens inside a question."""
-        self.levels = self.steps = 0
         token = _CURRENT.set(self)
         try:
             yield
@@ -45,6 +44,7 @@ def remembered(otherwise: object) -> Callable[[Callable[P, T]], Callable[P, T]]:
         def recall(*arguments: P.args, **options: P.kwargs) -> T:
             memory, key = _CURRENT.get(), (recall, arguments)
             if key not in memory.known:
+                memory.steps = memory.steps if memory.levels else 0
                 if memory.levels >= MOST_LEVELS or memory.steps >= MOST_STEPS:
                     return cast(T, otherwise)
                 memory.known[key] = otherwise

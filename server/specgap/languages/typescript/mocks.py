@@ -47,7 +47,7 @@ def spied(call: Site) -> tuple[Site, Site] | None:
             r"(?i)sinon|sandbox|mock", call.parts[0].text
         )
         return (arguments[0], arguments[1]) if is_library else None
-    subject = _subject(call) if call.called == "toHaveProperty" and arguments else None
+    subject = subject_of(call) if call.called == "toHaveProperty" and arguments else None
     return (subject, arguments[0]) if subject and (arguments[0].string or "").isidentifier() else None
 
 
@@ -55,7 +55,7 @@ def compared_with(call: Site) -> Site | None:
     """The `a` of `expect(a).toEqual(…)` or `assert.deepEqual(a, …)`."""
     if call.called in _ASSERTIONS and len(call.arguments) > 1:
         return call.arguments[0]
-    return _subject(call) if call.called in _COMPARISONS else None
+    return subject_of(call) if call.called in _COMPARISONS else None
 
 
 def is_partial_matcher(call: Site) -> bool:
@@ -68,7 +68,17 @@ def expects_absence(name: Site) -> bool:
     return _ABSENCE.match(name.source.syntax.source[end : end + 80].decode(errors="replace")) is not None
 
 
-def _subject(matcher: Site) -> Site | None:
+def expects_failure(specifier: Site) -> bool:
+    """Whether a module is loaded inside `try`, or inside an assertion that may be that loading it fails."""
+    for site in specifier.around():
+        if site.called in ("expect", "throws", "rejects") or (
+            site.kind == "try_statement" and site.field("handler")
+        ):
+            return True
+    return False
+
+
+def subject_of(matcher: Site) -> Site | None:
     """What `expect` was given, unless the matcher is negated."""
     site = matcher.callee
     while site and site.kind == "member_expression" and site.parts[-1].text not in ("not", "rejects"):

@@ -12,6 +12,8 @@ from specgap.languages.typescript.shapes import (
     FOREIGN,
     NO_IDEA,
     UNKNOWN,
+    Assigned,
+    Declared,
     Doubt,
     Lack,
     Lookup,
@@ -56,9 +58,10 @@ def exported(module: Module, name: str) -> Lookup:
     found = first_of(_lookups(module.source, name))
     if isinstance(found, Member):
         return found
-    if name == "default" and not outline.exports(module.source.root).is_module:
+    is_commonjs = ".d." in module.source.path or not outline.exports(module.source.root).is_module
+    if name == "default" and is_commonjs:
         return Lack(Doubt.OPEN, module)
-    if found.doubt > Doubt.UNTYPED or found.holder:
+    if found.doubt > Doubt.UNTYPED or _is_instance(found.holder):
         return found
     return replace(found, shape=Unwritten(module.source.module, name), holder=module)
 
@@ -97,6 +100,11 @@ def unaliased(found: Lookup) -> Lookup:
     if sites and (own or len(followed) > 1):
         return replace(found, sites=sites)
     return followed[0]
+
+
+def _is_instance(holder: Shape | None) -> bool:
+    """Whether a CommonJS module exports a class or an instance, whose members are not the module's own."""
+    return isinstance(holder, Assigned) or (isinstance(holder, Declared) and holder.sites[0].kind != "object")
 
 
 @kept

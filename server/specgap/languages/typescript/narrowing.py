@@ -1,74 +1,76 @@
 """The types that a test shows a value to have, by `instanceof` or a type guard."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
 
-from specgap.languages.typescript import annotations, calls, nodes, scopes, values
+from specgap.languages.typescript import annotations, calls, mocks, nodes, scopes, values
 from specgap.languages.typescript.memory import remembered
-from specgap.languages.typescript.shapes import EMPTY, FOREIGN, UNKNOWN, Shape, parts, several
+from specgap.languages.typescript.shapes import EMPTY, FOREIGN, NOTHING, UNKNOWN, Shape, parts, several
 from specgap.languages.typescript.sites import Site, kept
 
-_MOST_CHECKS = 40
+_GUARD = re.compile(r"is|has|assert|check|ensure|expect\w|valid|match|satisf|can[A-Z]|.*[gG]uard")
+_INSTANCE_CHECK = re.compile(r"(?i)\w*instanceOf")
+_LONGEST_PATH = 5
+
+_Path = tuple[object, ...]
 
 
-def narrowed(site: Site) -> Shape:
+def narrowed(site: Site, shape: Shape) -> Shape:
     """An expression's value, and all that the file checks it to be, wherever it does."""
-    path = _path(site)
-    checks = _checks(path[0].source.root).get(_key(path)) if path else None
-    shape = values.value(site, EMPTY)
-    return (
-        several([shape, *(each for check in checks[:_MOST_CHECKS] for each in _shown(check))])
-        if checks
-        else shape
-    )
+    path = _path(site) if site.source.is_test_side else ()
+    subjects = _checks(site.source.root).get(path) if path else None
+    return several([shape, _shown(site.source.root, path)]) if subjects and site not in subjects else shape
 
 
-def _path(site: Site) -> list[Site]:
-    """`a.b.c` as its names, if it is no more than that."""
-    names: list[Site] = []
+def _path(site: Site) -> _Path:
+    """`a.b.c` as a declaration and its names, if it is no more than that."""
+    names: list[str] = []
     site = site.bare
-    while site.kind == "member_expression" and len(names) < 4:
-        names.insert(0, site.parts[-1])
+    while site.kind == "member_expression" and len(names) < _LONGEST_PATH:
+        names.append(site.parts[-1].text)
         site = site.parts[0].bare
-    return [site, *names] if site.kind == "identifier" else []
-
-
-def _key(path: list[Site]) -> tuple[object, ...]:
-    return (scopes.bindings(path[0])[:1], *(name.text for name in path))
+    return (*scopes.bindings(site)[:1], site.text, *names) if site.kind == "identifier" else ()
 
 
 @kept
-def _checks(root: Site) -> dict[tuple[object, ...], list[Site]]:
-    """The expressions that are tested with an operator, or passed first to what is named like a guard."""
-    found = defaultdict(list)
+def _checks(root: Site) -> dict[_Path, dict[Site, Site]]:
+    """Each check, by the expression that it is about."""
+    found: dict[_Path, dict[Site, Site]] = defaultdict(dict)
     for site in root.within():
-        if site.kind == "binary_expression" and site.part("instanceof", "in"):
-            subject = site.parts[-1 if site.part("in") else 0]
-        elif site.kind == "call_expression" and site.arguments and _is_condition(site):
-            subject = site.arguments[0]
-        else:
-            continue
-        if path := _path(subject):
-            found[_key(path)].append(site)
+        for subject in _subjects(site):
+            if path := _path(subject):
+                found[path][subject] = site
     return found
 
 
-def _is_condition(call: Site) -> bool:
-    return call.up.kind not in ("member_expression", "variable_declarator", "await_expression")
+def _subjects(check: Site) -> list[Site]:
+    """What an operator tests, or what a call that is named like a guard is about."""
+    if check.kind == "binary_expression" and check.part("instanceof", "in"):
+        return [check.parts[-1 if check.part("in") else 0]]
+    if check.kind != "call_expression":
+        return []
+    if _INSTANCE_CHECK.fullmatch(check.called):
+        return [subject] if (subject := mocks.subject_of(check)) else check.arguments[:1]
+    return (check.arguments or check.parts[0].parts)[:1] if _GUARD.match(check.called) else []
 
 
-@remembered((UNKNOWN,))
-def _shown(check: Site) -> tuple[Shape, ...]:
-    if check.kind not in nodes.CALLS:
-        return (FOREIGN if check.part("in") else calls.instance(values.value(check.parts[-1], EMPTY), ()),)
-    if check.called in ("instanceOf", "isArray", "assertInstanceOf"):
-        return (calls.instance(values.value(check.arguments[-1], EMPTY), ()),)
-    return tuple(_predicates(values.value(check.callee, EMPTY)))
+@remembered(UNKNOWN)
+def _shown(root: Site, path: _Path) -> Shape:
+    return several(map(_type_checked, _checks(root)[path].values()))
 
 
-def _predicates(guard: Shape) -> Iterator[Shape]:
-    for site, env in (each for part in parts(guard) for each in calls.signatures(part)):
+def _type_checked(check: Site) -> Shape:
+    if check.part("in"):
+        return FOREIGN
+    if check.kind not in nodes.CALLS or _INSTANCE_CHECK.fullmatch(check.called):
+        return calls.instance(values.value((check.arguments or check.parts)[-1], EMPTY), ())
+    shown = [NOTHING]
+    for site, env in (
+        each for part in parts(values.value(check.callee, EMPTY)) for each in calls.signatures(part)
+    ):
         written = site.field("return_type")
-        for each in written.within() if written and written.kind != "type_annotation" else ():
-            if each.kind == "type_predicate":
-                yield annotations.shape_of(each.field("type"), env)
+        inside = written.within() if written else ()
+        shown += [
+            annotations.shape_of(each.field("type"), env) for each in inside if each.kind == "type_predicate"
+        ]
+    return several(shown)

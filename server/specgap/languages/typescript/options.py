@@ -24,10 +24,13 @@ _PASSES = (
 
 
 def look_up(options: Options, name: str) -> Lookup:
+    """Of a parameter from which no key at all is read, nothing is known."""
     taker = options.taker
-    return first_of(
-        [*_follow(taker, name), Lack(Doubt.UNTYPED, holder=options, damaged=taker.source.damaged_by(name))]
-    )
+    lookups = list(_follow(taker, name))
+    function = next((site for site in taker.around() if site.kind in nodes.FUNCTIONS), taker)
+    if not lookups or any(map(function.holds, taker.source.occurrences("arguments"))):
+        lookups.append(NO_IDEA)
+    return first_of([Lack(Doubt.UNTYPED, holder=options, damaged=taker.source.damaged_by(name)), *lookups])
 
 
 def _follow(taker: Site, name: str) -> Iterator[Lookup]:
@@ -40,16 +43,12 @@ def _follow(taker: Site, name: str) -> Iterator[Lookup]:
             continue
         seen.add(site)
         if site.kind == "object_pattern":
-            yield from (
-                Member((key,), shape=_inner(key))
-                for key in map(outline.name_of, site.parts)
-                if key and key.word == name
-            )
+            yield from (_read(key, name, _inner(key)) for key in map(outline.name_of, site.parts) if key)
             pending += [rest.parts[0] for rest in site.parts if rest.kind == "rest_pattern"]
         elif site.kind == "identifier" and site in scopes.bindings(site):
             pending += scopes.mentions(site)
         elif site.fills("object") and (key := property_of(site.up)):
-            yield from [Member((key,), shape=Options(site.up))] if key.word == name else ()
+            yield _read(key, name, Options(site.up))
         elif (onward := _onward(site)) is not None:
             pending += onward
         elif site.up.kind == "arguments":
@@ -57,6 +56,12 @@ def _follow(taker: Site, name: str) -> Iterator[Lookup]:
             yield found if isinstance(found, Member) or found.doubt < Doubt.OPEN else NO_IDEA
         else:
             yield NO_IDEA
+
+
+def _read(key: Site, name: str, shape: Shape) -> Lookup:
+    if key.kind == "computed_property_name":
+        return NO_IDEA
+    return Member((key,), shape=shape) if key.word == name else Lack(Doubt.UNTYPED)
 
 
 def _inner(key: Site) -> Shape:
@@ -69,7 +74,7 @@ def _onward(site: Site) -> list[Site] | None:
     around = site.up
     if around.kind in _TESTS or (site.fills("left") and "assignment" in around.kind):
         return []
-    if around.kind in _PASSES:
+    if around.kind in _PASSES and site.kind != nodes.SHORTHAND:
         return [around]
     if around.kind == "arguments" and members.MIXES_IN.fullmatch(around.up.called):
         return [around.up, around.parts[0]] if around.parts[0].kind != "this" else None

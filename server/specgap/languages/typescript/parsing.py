@@ -29,7 +29,7 @@ def _end_member(found: re.Match[bytes]) -> bytes:
 _Repair = tuple[re.Pattern[bytes], Callable[[re.Match[bytes]], bytes]]
 _REPAIRS: tuple[_Repair, ...] = (
     # Variance: `<in T, out U>`.
-    (re.compile(rb"[<,]\s*((?:in |out )+)(?=\w+\s*(?:[,>=]|extends\b))"), _blank),
+    (re.compile(rb"(?m)(?:[<,]|^)[ \t]*((?:in |out )+)(?=\w+\s*(?:[,>=]|extends\b))"), _blank),
     (re.compile(rb"\bexport (type)(?= \*)"), _blank),
     # A member that starts with `<` or `in` is read as going on from a line with no semicolon.
     (
@@ -39,6 +39,8 @@ _REPAIRS: tuple[_Repair, ...] = (
         ),
         _end_member,
     ),
+    # An `&` that starts no entity, in the text or a string of JSX.
+    (re.compile(rb"(?<![&\s])(&)(?=\w+(?![\w;]))"), _blank),
     # Flow: `opaque type`, `import typeof`, `%checks`, and a spread or variance in an object type.
     (re.compile(rb"\b(opaque)(?= type )"), _blank),
     (re.compile(rb"\bimport (typeof)\b"), _blank),

@@ -28,7 +28,7 @@ _TEST_PLACE = re.compile(rf"(?:^|/){_TEST_FOLDER}/")
 def is_source(path: str) -> bool:
     if not path.endswith(SUFFIXES) or _NOT_SOURCE.search(path):
         return False
-    return is_test(path) or not _DATA.search(path)
+    return ".test." in path or ".spec." in path or not _DATA.search(path)
 
 
 def is_test(path: str) -> bool:

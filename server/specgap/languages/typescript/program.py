@@ -11,11 +11,13 @@ from specgap.languages.typescript.memory import Memory
 from specgap.languages.typescript.project import Project, Source
 from specgap.languages.typescript.resolver import Resolver, Sighting
 from specgap.languages.typescript.suites import suites
-from specgap.languages.typescript.uses import Use, uses
+from specgap.languages.typescript.uses import Use, is_script, uses
 from specgap.model import Span, Symbol
 from specgap.trees.tree import Tree
 
-_MODULE_SYNTAX = re.compile(rb"(?m)^\s*(?:import|export)\b|\brequire\(|\bexports\b")
+_LOADED_BY_RUNNER = re.compile(
+    r"(?i)setup[^/]*$|/__mocks__/|(?:\.d|(?:\btyp(?:e|ing)s?\b|dts).*)\.[cm]?tsx?$"
+)
 
 
 class TypeScriptProgram:
@@ -39,7 +41,8 @@ class TypeScriptProgram:
         if not isinstance(found, Sighting) or found.symbol is None:
             return None
         with self._question():
-            return self._comparison.unmet(found, found.symbol)
+            symbol = self._comparison.unmet(found, found.symbol)
+        return found.option or symbol if symbol and symbol.kind == "parameter" else symbol
 
     def impact(self, path: str, reference: Use) -> Impact:
         source = self._project.source(path)
@@ -70,10 +73,14 @@ class TypeScriptProgram:
         if _holds_tests(source):
             return False
         if not source.is_test_side:
-            return not source.is_typed and not _MODULE_SYNTAX.search(source.syntax.source)
-        is_loaded_by_runner = re.search(r"(?i)setup|/__mocks__/|\.d\.[cm]?ts$|type", source.path)
+            return _is_script(source)
+        is_loaded_by_runner = _LOADED_BY_RUNNER.search(source.path) and not _is_script(source)
         return not is_loaded_by_runner and not self._radius.importers(source)
 
 
+def _is_script(source: Source) -> bool:
+    return not source.is_typed and is_script(source.root)
+
+
 def _holds_tests(source: Source) -> bool:
-    return paths.is_test(source.path) or bool(suites(source.root).declared)
+    return bool(suites(source.root).declared) or (paths.is_test(source.path) and not _is_script(source))

@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from specgap.languages.syntax import FactCache
 from specgap.languages.typescript import nodes, paths
+from specgap.languages.typescript.augmentations import Augmentations
 from specgap.languages.typescript.locations import Locator
 from specgap.languages.typescript.parsing import Dialect, Syntax, dialect_of, parse
 from specgap.languages.typescript.sites import Site
@@ -27,6 +28,7 @@ class Source:
         self.is_typed = paths.is_typed(path)
         self.is_test_side = paths.is_test_side(path)
         self.known: dict[object, Any] = {}
+        self.parents: dict[int, Site] = {}
 
     def at(self, start: int, end: int) -> Site:
         """The smallest node that covers these bytes."""
@@ -64,6 +66,7 @@ class Project:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.locator = Locator(tree, self.source)
+        self.augmentations = Augmentations(self)
         self._sources: dict[str, Source | None] = {}
 
     def source(self, path: str) -> Source | None:

@@ -1,5 +1,6 @@
 """The answer for one use in a test file."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -12,8 +13,8 @@ from specgap.languages.typescript import (
     members,
     mocks,
     modules,
-    narrowing,
     nodes,
+    outline,
     paths,
     scopes,
     standard,
@@ -23,6 +24,7 @@ from specgap.languages.typescript import (
 from specgap.languages.typescript.project import Project, Source
 from specgap.languages.typescript.shapes import (
     EMPTY,
+    FOREIGN,
     UNKNOWN,
     Assigned,
     Declared,
@@ -34,13 +36,16 @@ from specgap.languages.typescript.shapes import (
     Options,
     Shape,
     Unwritten,
+    first_of,
     parts,
 )
 from specgap.languages.typescript.sites import Site
 from specgap.languages.typescript.suppliers import Suppliers, assigns, declares
-from specgap.languages.typescript.uses import Use, uses
+from specgap.languages.typescript.uses import Use, is_global, is_script, uses
 from specgap.model import Confidence, Kind, Symbol
+from specgap.trees.tree import join, parent
 
+_LONGEST_CHAIN = 8
 _SILENCED = re.compile(rb"@ts-(?:expect-error|ignore)|\$Expect(?:Type)?Error|\$FlowExpectedError")
 
 
@@ -49,11 +54,13 @@ class Sighting(Found):
     """A name that the solved code has: where the test uses it, and where it is declared.
 
     With no `declared`, the value could not be followed, and the symbol is no more than the use shows.
+    `option` places a key with the untyped function that the test calls, whichever function reads it.
     """
 
     use: Site = field(compare=False, repr=False)
     is_key: bool = False
     declared: Site | None = field(default=None, compare=False, repr=False)
+    option: Symbol | None = None
 
 
 class Resolver:
@@ -68,19 +75,22 @@ class Resolver:
             return self._module(site)
         held = holder_at(site, use)
         found = members.look_up(held, use.name)
+        if isinstance(found, Lack) and isinstance(found.holder, Declared) and found.doubt == Doubt.NONE:
+            added = self._project.augmentations.interfaces(symbols.name_of(found.holder.sites[0]))
+            found = first_of([found, members.look_up(Declared(added), use.name)])
         if isinstance(found, Member):
             return self._sighting(site, use, held, found) if self._is_solved else Found()
         if found.damaged:
             return CannotTell(found.damaged)
         if _may_lack(site, use, found):
             if not self._is_supplied(site, use, found):
-                return _missing(site, use, held, found)
-        elif found.doubt != Doubt.TOTAL:
+                return _missing(site, use, found)
+        elif found.doubt != Doubt.TOTAL and not found.holds_data:
             return CannotTell()
         if not self._is_solved or use.name in standard.COMMON_MEMBERS or found.doubt == Doubt.NONE:
             return CannotTell()
         shown = Symbol(use.name, _kind_shown(site, use), source.module, source.module)
-        return Sighting(shown, use=site, is_key=use.role == "key")
+        return Sighting(shown, use=site, is_key=use.role == "key", option=_option(held, use))
 
     def is_checked(self, source: Source, use: Use) -> bool:
         """Whether the compiler would reject the use, were the name missing."""
@@ -102,7 +112,11 @@ class Resolver:
         name = paths.module_of(path)
         symbol, module = Symbol(name, "module", name, name), modules.imported(specifier)
         if file is None:
-            return Missing(symbol)
+            return (
+                CannotTell()
+                if mocks.expects_failure(specifier) or _is_silenced(specifier)
+                else Missing(symbol)
+            )
         if isinstance(module, Module) and _takes_default(specifier):
             symbol = replace(symbol, signature=symbols.default_export(module))
         return Sighting(symbol, use=specifier)
@@ -137,13 +151,15 @@ class Resolver:
         ):
             home = holder.sites[0].source.module
             through = replace(symbol, owner=owner, module=home, home=home)
-        return Sighting(symbol, through, use=site, is_key=is_key, declared=name)
+        return Sighting(symbol, through, use=site, is_key=is_key, declared=name, option=_option(held, use))
 
     def _is_supplied(self, site: Site, use: Use, lack: Lack) -> bool:
         """Whether something that inference did not come across may supply the name after all."""
         source, holder = site.source, lack.holder
+        if isinstance(holder, Module) and self._is_mocked_in(source, holder.source, use.name):
+            return True
         if _is_typed(site, lack) and not isinstance(holder, Unwritten):
-            return not isinstance(holder, Module) and self.suppliers.is_augmented(use.name)
+            return not isinstance(holder, Module) and self._project.augmentations.may_add(use.name)
         if isinstance(holder, Unwritten) and holder.name is None:
             return False
         word = _searched(use, lack)
@@ -153,7 +169,23 @@ class Resolver:
             return any(declares(text, word) and use.name in text for text in texts)
         if use.role == "key":
             return any(texts)
+        if lack.holds_data and (any(texts) or assigns(self.suppliers.text(source.path), word)):
+            return True
         return any(assigns(text, word) for text in texts) or _is_set_by_test(source, word)
+
+    def _is_mocked_in(self, test: Source, module: Source, name: str) -> bool:
+        """Whether a mock of a module, in the test or in `__mocks__`, gives it a name of its own."""
+        manual = self._project.module(
+            join(parent(module.path), f"__mocks__/{posixpath.basename(module.path)}")
+        )
+        if manual and any(manual.occurrences(name)):
+            return True
+        keys = (
+            site for site in test.occurrences(name) if site.up.kind == "object" or site.up.up.kind == "object"
+        )
+        return any(
+            mocks.mocked(call) for key in keys for call in key.around() if call.kind == "call_expression"
+        )
 
 
 def holder_at(site: Site, use: Use) -> Shape:
@@ -161,12 +193,32 @@ def holder_at(site: Site, use: Use) -> Shape:
     match use.role:
         case "import":
             return modules.origin(site) or UNKNOWN
+        case "global":
+            return UNKNOWN
         case "member":
-            return narrowing.narrowed(site.up.parts[0])
+            held = values.value(site.up.first, EMPTY)
+            return UNKNOWN if _is_from_script(site.up) and FOREIGN in parts(held) else held
         case "spy":
             return values.value((mocks.spied(site.up.up) or [None])[0], EMPTY)
     literal = site.up if site.up.kind in ("object", "object_pattern") else site.up.up
     return declarations.pattern_value(literal, EMPTY) if use.role == "pattern" else contexts.keys_of(literal)
+
+
+def _is_from_script(selection: Site) -> bool:
+    """Whether an expression starts with a global, in a test that has no other way to the project's code."""
+    start = selection
+    for _ in range(_LONGEST_CHAIN if is_script(selection.source.root) else 0):
+        start = start.bare
+        declared = scopes.bindings(start) if start.kind == "identifier" else ()
+        start = (
+            declared[0].up.field("value") if declared else start.field("object") or start.callee
+        ) or start
+    return is_global(start)
+
+
+def _option(held: Shape, use: Use) -> Symbol | None:
+    takers = (part.taker for part in parts(held) if isinstance(part, Options))
+    return next((symbols.option_symbol(taker, use.name) for taker in takers), None)
 
 
 def _may_lack(site: Site, use: Use, lack: Lack) -> bool:
@@ -175,10 +227,14 @@ def _may_lack(site: Site, use: Use, lack: Lack) -> bool:
     is_unwritten_type = isinstance(holder, Unwritten) and holder.name is not None
     if lack.doubt > Doubt.UNTYPED and not (is_unwritten_type and use.role == "key" and not lack.is_loose):
         return False
-    if holder is None and not _is_assigned_only(site, use):
+    if holder is None or (lack.holds_data and _kind_shown(site, use) == "field"):
         return False
     if _is_silenced(site) or (use.role == "member" and mocks.expects_absence(site)):
         return False
+    if isinstance(holder, Module) and not site.source.is_typed and use.role != "import":
+        # Babel plugins add `__get__` and its kin, and may make a lone default export the module itself.
+        if use.name.startswith("__") or list(outline.exports(holder.source.root).names) == ["default"]:
+            return False
     if isinstance(holder, Unwritten):
         if holder.name is None:
             return use.name != "default" and (
@@ -192,20 +248,7 @@ def _may_lack(site: Site, use: Use, lack: Lack) -> bool:
         )
     if _is_typed(site, lack):
         return not (site.kind == "string" and use.role == "member")
-    if use.role == "member" and site.up.fills("left"):
-        return False
-    return use.name not in standard.OBJECT_MEMBERS
-
-
-def _is_assigned_only(site: Site, use: Use) -> bool:
-    """Whether the value is one that a file of the project builds by assignment, with no class or literal."""
-    return _assigned_in(holder_at(site, use)) is not None
-
-
-def _assigned_in(held: Shape) -> Assigned | None:
-    plain = parts(held)
-    own = [part for part in plain if isinstance(part, Assigned) and not part.source.is_test_side]
-    return own[0] if own else None
+    return not (use.role == "member" and site.up.fills("left"))
 
 
 def _is_typed(site: Site, lack: Lack) -> bool:
@@ -233,7 +276,7 @@ def _is_set_by_test(source: Source, name: str) -> bool:
     )
 
 
-def _missing(site: Site, use: Use, held: Shape, lack: Lack) -> Missing:
+def _missing(site: Site, use: Use, lack: Lack) -> Answer:
     holder, name, kind = lack.holder, use.name, _kind_shown(site, use)
     confidence: Confidence = "certain" if _is_typed(site, lack) else "likely"
     top: Kind = "function" if kind == "method" else "type" if kind == "type" else "name"
@@ -253,10 +296,10 @@ def _missing(site: Site, use: Use, held: Shape, lack: Lack) -> Missing:
             symbol = symbols.option_symbol(holder.taker, name)
         case Module(source):
             symbol = Symbol(name, top, source.module, source.module)
+        case Assigned(source):
+            symbol = Symbol(name, kind, source.module, source.module, symbols.assigned_name(holder))
         case _:
-            assigned = _assigned_in(held)
-            module = assigned.source.module if assigned else site.source.module
-            symbol = Symbol(name, kind, module, module, symbols.assigned_name(assigned) if assigned else None)
+            return CannotTell()
     return Missing(symbol, confidence)
 
 
@@ -265,8 +308,8 @@ def _kind_shown(site: Site, use: Use) -> Kind:
         local = site.up.field("alias", "value") or site
         shown = [_kind_of_use(each) for each in scopes.mentions(local)] if local.kind in nodes.NAMES else []
         return next((kind for kind in shown if kind != "field"), "field")
-    if use.role == "member":
-        return _kind_of_use(site.up)
+    if use.role in ("member", "global"):
+        return _kind_of_use(site.up if use.role == "member" else site)
     return (
         "method"
         if site.up.kind == "method_definition"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, cast
 
 from specgap.languages.typescript import nodes
 from specgap.languages.typescript.sites import Site, kept
@@ -24,12 +24,15 @@ _ALIASES = frozenset(
 def bindings(use: Site, space: Space = "value") -> tuple[Site, ...]:
     """The declarations of the name at `use`. There are none for a global."""
     name, scope = use.text, _scope_around(use)
-    while True:
-        if found := tuple(each for each in declared_in(scope).get(name, ()) if is_in(each, space)):
-            return found
-        if scope == scope.source.root:
-            return ()
+    known, passed = use.source.known, []
+    while (found := known.get((scope.node.id, name, space))) is None:
+        passed.append((scope.node.id, name, space))
+        found = tuple(each for each in declared_in(scope).get(name, ()) if is_in(each, space))
+        if found or scope == scope.source.root:
+            break
         scope = _scope_around(scope)
+    known.update(dict.fromkeys(passed, found))
+    return cast(tuple[Site, ...], found)
 
 
 def mentions(declared: Site) -> list[Site]:
@@ -50,6 +53,7 @@ def is_in(declared: Site, space: Space) -> bool:
     return kind in _TYPES_ONLY or kind in nodes.NAMED_TYPES or kind in _ALIASES
 
 
+@kept
 def parameters(function: Site) -> list[Site]:
     alone = function.field("parameter")
     listed = [alone] if alone else function.parts_of("parameters")

@@ -94,7 +94,7 @@ class Text(Shape):
 
 @dataclass(frozen=True, eq=False)
 class Generic(Shape):
-    """`Array`, `Promise`, `Map`, `Set`, `Record`, `Pick`, `Omit` or a tuple, with its arguments."""
+    """`Array`, `Promise`, `Map`, `Record`, `Pick`, `Omit`, a tuple or a standard base, with its arguments."""
 
     name: str
     arguments: tuple[Shape, ...]
@@ -157,13 +157,17 @@ class Doubt(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Lack:
-    """A name that was not found. `holder` would have it, and `shape` is what it is if it exists anyway."""
+    """A name that was not found. `holder` would have it, and `shape` is what it is if it exists anyway.
+
+    One that `holds_data` is given values under computed keys, but by all signs no methods.
+    """
 
     doubt: Doubt
     shape: Shape = UNKNOWN
     holder: Shape | None = None
     damaged: str | None = None
     is_loose: bool = False
+    holds_data: bool = False
 
 
 Lookup = Member | Lack
@@ -197,6 +201,7 @@ def first_of(lookups: Iterable[Lookup]) -> Lookup:
         next((lack.holder for lack in lacks if lack.holder), None),
         next((lack.damaged for lack in lacks if lack.damaged), None),
         any(lack.is_loose for lack in lacks),
+        any(lack.holds_data for lack in lacks),
     )
 
 

@@ -11,11 +11,11 @@ _LITERALS = frozenset({"string", "number", "true", "false", "null", "regex"})
 _LONGEST_ALIAS = 160
 
 
-def signature(names: Sequence[Site], spelled: str) -> str | None:
+def signature(names: Sequence[Site], spelled: str, is_member: bool = False) -> str | None:
     """`spelled` is the name that the tests know it by. Overloads come one after another."""
     overloads = [name for name in names if name.up.kind in nodes.FUNCTIONS and not name.up.field("body")]
     is_implemented = overloads and all(name.up.kind in nodes.FUNCTIONS for name in names)
-    lines = (_declaration(name, spelled) for name in (overloads if is_implemented else names[:3]))
+    lines = (_declaration(name, spelled, is_member) for name in (overloads if is_implemented else names[:3]))
     return "; ".join(dict.fromkeys(filter(None, lines))) or None
 
 
@@ -43,7 +43,7 @@ def definition(site: Site, spelled: str) -> str | None:
     return start + spelled + _call(site)
 
 
-def _declaration(name: Site, spelled: str) -> str | None:
+def _declaration(name: Site, spelled: str, is_member: bool) -> str | None:
     site, value = name.up, value_given(name)
     if site.kind in nodes.CLASSES or site.kind in nodes.FUNCTION_DECLARATIONS:
         return definition(site, spelled)
@@ -62,18 +62,9 @@ def _declaration(name: Site, spelled: str) -> str | None:
     if site.kind == "variable_declarator" and not is_function and not (value and value.kind == "class"):
         written = _line(site.field("type"))
         return f"{site.up.text.split(None, 1)[0]} {spelled}{written}" if written else None
-    if (
-        value
-        and value.kind in nodes.FUNCTIONS
-        and site.kind != "variable_declarator"
-        and not _is_export(name)
-    ):
+    if value and value.kind in nodes.FUNCTIONS and is_member and site.kind != "variable_declarator":
         return _method(value, spelled)
     return definition(value, spelled) if value else None
-
-
-def _is_export(name: Site) -> bool:
-    return bool(re.match(r"(?:module\.)?exports\b", name.up.text))
 
 
 def _method(function: Site, spelled: str) -> str:

@@ -34,7 +34,10 @@ class Site(NamedTuple):
     @property
     def up(self) -> Site:
         """The node around this one. The root is around itself."""
-        return Site(self.source, self.node.parent or self.node)
+        parents = self.source.parents
+        if (parent := parents.get(self.node.id)) is None:
+            parent = parents[self.node.id] = Site(self.source, self.node.parent or self.node)
+        return parent
 
     @property
     def parts(self) -> list[Site]:
@@ -104,18 +107,20 @@ class Site(NamedTuple):
 
     def around(self) -> Iterator[Site]:
         """The nodes around this one, nearest first."""
-        node = self.node
-        while parent := node.parent:
-            yield Site(self.source, parent)
-            node = parent
+        site, root = self, self.source.root
+        while site != root:
+            site = site.up
+            yield site
 
     def within(self) -> Iterator[Site]:
         """This node and all inside it, in the order of the text."""
-        pending = [self.node]
+        source, pending = self.source, [self]
         while pending:
-            node = pending.pop()
-            yield Site(self.source, node)
-            pending += reversed(node.named_children)
+            site = pending.pop()
+            yield site
+            for child in reversed(site.node.named_children):
+                source.parents[child.id] = site
+                pending.append(Site(source, child))
 
 
 def kept(read: Callable[[Site], T]) -> Callable[[Site], T]:

@@ -14,6 +14,13 @@ NODE_MODULES = _words(
     """
 )
 
+GLOBALS = _words(
+    """
+    Array Buffer Date Error Intl JSON Map Math Number Object Promise QUnit Reflect RegExp Set String Symbol
+    assert chai console describe document expect it jasmine jest navigator process sinon test vi $ _
+    """
+)
+
 OBJECT_MEMBERS = _words(
     """
     constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf __proto__
@@ -21,6 +28,27 @@ OBJECT_MEMBERS = _words(
     """
 )
 FUNCTION_MEMBERS = frozenset({"apply", "bind", "call", "length", "name", "prototype"})
+
+_ERROR = _words("captureStackTrace cause isError message name prepareStackTrace stack stackTraceLimit")
+_COMPONENT = _words(
+    """
+    base componentDidCatch componentDidMount componentDidUpdate componentWillUnmount context contextType
+    defaultProps displayName forceUpdate propTypes props refs render setState shouldComponentUpdate state
+    """
+)
+BASES = {
+    **dict.fromkeys(("Component", "PureComponent"), _COMPONENT),
+    **dict.fromkeys(("Error", "RangeError", "ReferenceError", "SyntaxError", "TypeError"), _ERROR),
+    "EventTarget": _words("addEventListener dispatchEvent removeEventListener"),
+    "EventEmitter": _words(
+        """
+        addListener emit eventNames getMaxListeners listenerCount listeners off on once prependListener
+        prependOnceListener rawListeners removeAllListeners removeListener setMaxListeners captureRejections
+        defaultMaxListeners errorMonitor _events _eventsCount _maxListeners
+        """
+    ),
+}
+"""The members of the classes, of the platform and of React, that are extended most often."""
 
 COMMON_MEMBERS = (
     OBJECT_MEMBERS

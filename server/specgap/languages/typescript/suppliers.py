@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from specgap.languages.typescript import paths
 from specgap.trees.tree import Tree, decode
 
-_AUGMENTATION = re.compile(r"\bdeclare\s+(?:module|global)\b")
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -28,25 +26,8 @@ class Suppliers:
             self._holding |= {word: found[word] for word in words}
         return self._holding[name]
 
-    def is_augmented(self, name: str) -> bool:
-        """Whether a `declare module` or `declare global` block may add a member of this name to a type."""
-        return name in self._augmented
-
     def text(self, path: str) -> str:
         return decode(self._tree.read(path) or b"")
-
-    @cached_property
-    def _augmented(self) -> set[str]:
-        texts = (
-            self.text(path)
-            for path in self._tree.search(frozenset({"declare"}), paths.TYPED_SUFFIXES)
-            if paths.is_source(path)
-        )
-        blocks = (text[found.start() :] for text in texts if (found := _AUGMENTATION.search(text)))
-        declaration = re.compile(
-            r"(?m)(?:^\s*|[{;]\s*|\b(?:readonly|function|const|interface|type|class) )([\w$]+)\s*[?:(<={]"
-        )
-        return {name for block in blocks for name in declaration.findall(block)}
 
 
 def assigns(text: str, name: str) -> bool:

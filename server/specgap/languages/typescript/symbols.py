@@ -8,6 +8,8 @@ from specgap.languages.typescript.sites import Site
 from specgap.languages.typescript.writes import EXPORTS, PROTOTYPE, holder_of, owner_of_this, writes
 from specgap.model import Kind, Symbol
 
+_MOST_COPIES = 8
+
 
 class Owner(NamedTuple):
     """What a member belongs to. With no name it is the module. An option's is a callable, in a `scope`."""
@@ -58,7 +60,7 @@ def member_symbol(sites: tuple[Site, ...], is_key: bool) -> Symbol:
         module,
         owner.name,
         owner.scope,
-        signatures.signature(tuple(map(_defined, sites)), name.word),
+        signatures.signature(tuple(map(_defined, sites)), name.word, is_member=True),
         signatures.literal(name) if kind == "variant" else None,
     )
 
@@ -157,15 +159,20 @@ def option_symbol(taker: Site, name: str) -> Symbol:
 def _taker(read: Site) -> Owner:
     """The function that takes the object which is read here. What a class keeps, its constructor took."""
     root = read.up if read.up.kind in nodes.SELECTIONS else read
-    while root.kind in nodes.SELECTIONS:
-        root = root.parts[0]
-    start = next(iter(scopes.bindings(root)), root) if root.kind == "identifier" else root
+    for _ in range(_MOST_COPIES):
+        while root.kind in nodes.SELECTIONS:
+            root = root.parts[0].bare
+        root = next(iter(scopes.bindings(root)), root) if root.kind == "identifier" else root
+        while root.up.kind.endswith("_pattern"):
+            root = root.up
+        value = root.up.field("value") if root.up.kind == "variable_declarator" else None
+        if value is None or value == root:
+            break
+        root = value.bare
     kinds = nodes.CLASSES if root.kind == "this" else nodes.FUNCTIONS | nodes.CLASSES
-    sites = [site for site in (start, *start.around()) if site.kind in nodes.FUNCTIONS | nodes.CLASSES]
-    taker = next(
-        (site for site in sites if site.kind in kinds and not _is_inline(site)), sites[-1] if sites else read
-    )
-    return _callable(taker)
+    sites = [site for site in (root, *root.around()) if site.kind in nodes.FUNCTIONS | nodes.CLASSES]
+    named = (site for site in sites if site.kind in kinds and not _is_inline(site))
+    return _callable(next(named, sites[-1] if sites else read))
 
 
 def _callable(function: Site) -> Owner:

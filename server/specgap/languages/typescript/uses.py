@@ -1,18 +1,20 @@
 """The places in a test file that name something which other code might have to supply."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from specgap.languages.typescript import calls, mocks, modules, nodes, outline, paths
+from specgap.languages.typescript import calls, mocks, modules, nodes, outline, paths, scopes, standard
 from specgap.languages.typescript.sites import Site, kept
 from specgap.languages.typescript.writes import property_of
 from specgap.model import Span
 
-Role = Literal["module", "import", "member", "spy", "pattern", "key"]
+Role = Literal["module", "import", "member", "spy", "pattern", "key", "global"]
 
-_SUPPLIED_BY_JSX = frozenset({"key", "ref", "children"})
+_MODULE_SYNTAX = re.compile(rb"(?m)^[ \t]*(?:import|export)\b|\b(?:require|import)\(|\bexports\b")
+_SUPPLIED_BY_JSX = frozenset({"key", "ref", "children", "class", "css"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +32,26 @@ def uses(root: Site) -> list[Use]:
     return [
         Use(_name(site, role), syntax.span(site.node), role, site.node.start_byte, site.node.end_byte)
         for whole in root.within()
-        for site, role in _named_by(whole)
+        for site, role in (_named_in_script if is_script(root) else _named_by)(whole)
         if not site.node.is_missing
     ]
+
+
+@kept
+def is_script(root: Site) -> bool:
+    """Whether a file imports nothing, so that it can only reach other code through globals."""
+    return not _MODULE_SYNTAX.search(root.source.syntax.source)
+
+
+def is_global(site: Site) -> bool:
+    """Whether an identifier is neither declared in its file nor one that every test has."""
+    return (
+        site.kind == "identifier" and site.text not in standard.GLOBALS and not scopes.bindings(site, "any")
+    )
+
+
+def _named_in_script(site: Site) -> Iterator[tuple[Site, Role]]:
+    return iter([(site, "global")]) if is_global(site) else _named_by(site)
 
 
 def specifier_in(site: Site) -> Site | None:

@@ -7,10 +7,12 @@ from specgap.languages.typescript import (
     library,
     members,
     modules,
+    narrowing,
     nodes,
     scopes,
 )
 from specgap.languages.typescript.memory import is_known, remembered
+from specgap.languages.typescript.project import Project
 from specgap.languages.typescript.shapes import (
     EMPTY,
     FOREIGN,
@@ -81,10 +83,10 @@ def _value(site: Site, env: Env) -> Shape:
     if name := property_of(site):
         if name.text == "exports" and holder_of(site) == EXPORTS:
             return modules.whole(site.source)
-        return members.select(_value(site.parts[0], env), name.word)
+        return narrowing.narrowed(site, members.select(_value(site.parts[0], env), name.word))
     match kind:
         case "identifier" | "type_identifier" | nodes.SHORTHAND:
-            return _variable(site, env)
+            return narrowing.narrowed(site, _variable(site, env))
         case "this":
             return env.this or this_at(site)
         case "object":
@@ -116,9 +118,21 @@ def _variable(use: Site, env: Env) -> Shape:
         return modules.imported(use)
     declared = scopes.bindings(use)
     if not declared:
-        return modules.whole(use.source) if use.text == "exports" else FOREIGN
+        return _global(use)
     is_top = scopes.declared_in(use.source.root).get(use.text, [])[:1] == [declared[0]]
     return _declared(declared, EMPTY if is_top else env)
+
+
+def _global(use: Site) -> Shape:
+    if use.text == "window" and use.source.is_test_side and use.source.is_typed:
+        return _window(use.source.project)
+    return modules.whole(use.source) if use.text == "exports" else FOREIGN
+
+
+@remembered(UNKNOWN)
+def _window(project: Project) -> Shape:
+    added = project.augmentations.interfaces("Window")
+    return several([Declared(added), FOREIGN]) if added else FOREIGN
 
 
 @remembered(UNKNOWN)

@@ -23,16 +23,16 @@ _MOST_STEPS = 12
 
 
 class Writes(NamedTuple):
-    """`passed` has the arguments of calls made for their effect. A `computed` holder gets any key."""
+    """`passed` has the arguments of calls made for their effect. `computed` has the values put under any key."""
 
     targets: dict[Holder, list[Site]]
     passed: dict[Holder, list[Site]]
-    computed: set[Holder]
+    computed: dict[Holder, list[Site]]
 
 
 @kept
 def writes(root: Site) -> Writes:
-    found = Writes(defaultdict(list), defaultdict(list), set())
+    found = Writes(defaultdict(list), defaultdict(list), defaultdict(list))
     source = root.source
     for sign in _EQUALS.finditer(source.syntax.source):
         token = source.at(*sign.span())
@@ -41,7 +41,7 @@ def writes(root: Site) -> Writes:
             if holder := holder_of(target):
                 found.targets[holder].append(target)
             elif target.kind == "subscript_expression" and (holder := holder_of(target.field("object"))):
-                found.computed.add(holder)
+                found.computed[holder].append(token.up.parts[-1])
     for start in _STATEMENT_CALL.finditer(source.syntax.source):
         call = source.at(start.start(1), start.end())
         while call.up.callee == call:
