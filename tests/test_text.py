@@ -3,6 +3,7 @@
 import pytest
 
 from specgap.audit.passages import Passages
+from specgap.audit.prose import reads_as_name
 from specgap.audit.text import read_text, without_comments
 from specgap.languages import language_of
 from specgap.model import Symbol
@@ -36,6 +37,15 @@ from specgap.model import Symbol
         ("jitter", "Call retry(f, jitter=1)"),
         ("cached", "Decorate it with @cached"),
         ("spans", "Import clock.spans.parse"),
+        ("animate", "Expose follow_end(animate: bool = False), and more"),
+        ("pk", "- upsert(rows(), pk, strict=False)"),
+        ("Tail", "Add Options{Width int, Tail string}"),
+        ("Raw", "Add Token struct {Raw Kind}"),
+        ("Errors", "Fields: Errors []Error\r\n"),
+        ("Size", "- Size int — how many"),
+        ("rank", "Input: name: str, rank: Rank = 1"),
+        ("Copy", "Type: Function\r\nName: Copy\r\nPath: a.go"),
+        ("Copy", "- **Name:** Copy"),
     ],
 )
 def test_stated(name, text):
@@ -59,6 +69,11 @@ def test_stated(name, text):
         ("docs", "See https://docs.example.org/x"),
         ("Close", "It ends. Close the pool."),
         ("Close", "Call `close`"),
+        ("Close", "- Close error reports go to the log"),
+        ("Copy", "Name: Copy the file"),
+        ("run", "It is slow (run, then wait)"),
+        ("run", "See job(which can run now)"),
+        ("run", "After job(1), run: string theory"),
         ("reset", "See ./docs/reset.md"),
         ("example", "Ask someone@example.invalid"),
         ("width", '<img width="3">'),
@@ -155,3 +170,23 @@ def test_the_closest_passage(name, value, expected):
     text = "# Calls\n\n- Calls time out. Failed calls are retried. Send X-Trace with each call.\n"
     passage = Passages(read_text(text)).about(Symbol(name, "constant", "rpc", "rpc", value=value), [])
     assert text[passage.start : passage.end] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "text", "expected"),
+    [
+        ("Close", "method", "Give it a Close method.", True),
+        ("Close", "field", "Give it a Close method.", False),
+        ("Close", "method", "Close the pool in that method.", False),
+        ("Read", "method", "It has Read, Write and SetDeadline.", True),
+        ("Salt", "field", "It has KeyFile (a path), Key, Salt. Done.", True),
+        ("Side", "field", "It has the fields: Port, Side.", True),
+        ("label", "parameter", "It takes label and count parameters.", True),
+        ("Valid", "type", "It returns a Valid or fails.", True),
+        ("Valid", "type", "Valid input passes.", False),
+        ("ansi", "module", "Add a package called ansi.", True),
+        ("added", "field", "Report what was added, changed or removed, in diff_tool.", False),
+    ],
+)
+def test_a_plain_word_may_read_as_a_name(name, kind, text, expected):
+    assert reads_as_name(text, text.index(name), text.index(name) + len(name), kind) == expected

@@ -127,3 +127,8 @@ def test_the_nearest_level_wins(tmp_path):
     write(tmp_path / "b", PYTHON_TASK | {"specgap.toml": '[rules]\nhidden-name = "off"'})
     a, b = specgap.check(tmp_path)["tasks"]
     assert (a["needs"][0]["severity"], b["needs"]) == ("error", [])
+
+
+def test_a_word_that_reads_as_the_name_is_only_a_possible_gap(tmp_path):
+    write(tmp_path, GO_TASK | {"task.md": "Add `defaultSize`, and a Drain method."})
+    assert (gaps(audit(tmp_path)), gaps(audit(tmp_path, min_confidence="possible"))) == ([], ["Drain"])

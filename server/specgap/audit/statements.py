@@ -6,6 +6,7 @@ from typing import Any
 
 from specgap.audit.interface import InterfaceLine, addendum_section, find_lines, subject_of
 from specgap.audit.passages import Passages
+from specgap.audit.prose import reads_as_name
 from specgap.audit.text import Mention, blank, read_text, without_comments
 from specgap.audit.words import squashed, stems
 from specgap.languages.protocol import Language
@@ -83,6 +84,14 @@ class Statements:
             loose = page.prose.mentions(name) if as_type and name[:1].isupper() else []
             if mention := page.prose.naming(name) or next(iter(loose), None):
                 return page.excerpt(mention)
+        return None
+
+    def reading_as(self, symbol: Symbol) -> Excerpt | None:
+        """Where an ordinary word is used as the need's name, without being written as code."""
+        for page in self._pages:
+            for at in page.prose.mentions(symbol.word):
+                if reads_as_name(page.prose.source, at.start, at.end, symbol.kind):
+                    return page.excerpt(at)
         return None
 
     def spelling(self, name: str) -> tuple[str, Excerpt] | None:

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from specgap.audit.prose import is_unmarked_code
 from specgap.languages import LANGUAGES
 from specgap.positions import Lines
 
@@ -73,7 +74,9 @@ class Text:
             return Mention(at, at + len(name)) if at >= 0 else None
         mentions = self._mentions.get(name, [])
         as_code = next((mention for mention in mentions if mention.is_code), None)
-        return as_code or (mentions[0] if mentions and not ORDINARY.fullmatch(name) else None)
+        if as_code or not ORDINARY.fullmatch(name):
+            return as_code or next(iter(mentions), None)
+        return next((at for at in mentions if is_unmarked_code(self.source, at.start, at.end)), None)
 
     def mentions(self, word: str) -> list[Mention]:
         return self._mentions.get(word, [])
@@ -90,9 +93,13 @@ class Text:
         )
 
     @cached_property
-    def names(self) -> dict[str, Mention]:
-        """Every identifier that the text states."""
-        return {word: mention for word in self._mentions if (mention := self.naming(word))}
+    def names(self) -> list[str]:
+        """The words that the text marks as identifiers, or that can be nothing else."""
+        return [
+            word
+            for word, mentions in self._mentions.items()
+            if not ORDINARY.fullmatch(word) or any(mention.is_code for mention in mentions)
+        ]
 
     @cached_property
     def inline_names(self) -> list[str]:

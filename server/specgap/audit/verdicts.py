@@ -102,7 +102,8 @@ class Verdicts:
 
     def _need(self, demand: Demand, settled: Settled | None) -> Need | None:
         symbol, settings = demand.symbol, self._brief.settings
-        word = self._misnamed.get(symbol)
+        loose = None if settled else self._statements.reading_as(symbol)
+        word = None if loose else self._misnamed.get(symbol)
         misnaming = self._statements.misnaming(word) if word else None
         rule = MISNAMED if misnaming and not settled else demand.rule
         level = settings.level(rule)
@@ -110,6 +111,8 @@ class Verdicts:
             return None
         if settled:
             passage, plain_word = settled.passage, False
+        elif loose:
+            passage, plain_word = loose, True
         elif misnaming:
             passage, plain_word = misnaming.places[0], False
         else:
@@ -119,7 +122,7 @@ class Verdicts:
             status=settled.status if settled else "gap",
             rule=rule.name,
             severity=level,
-            confidence=demand.best.confidence,
+            confidence="possible" if loose else demand.best.confidence,
             uses=tuple(
                 Excerpt(hit.path, hit.span, hit.line, self._tests.locate(hit.path, hit.span))
                 for hit in demand.hits

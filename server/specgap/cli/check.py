@@ -40,6 +40,7 @@ FILE = click.Path(path_type=Path, dir_okay=False, readable=False, allow_dash=Tru
 )
 @options.repos
 @options.jobs
+@options.scheduler
 @options.min_confidence
 def check(
     paths: tuple[Path, ...],
@@ -50,6 +51,7 @@ def check(
     since: str | None,
     repos: Path | None,
     jobs: int | None,
+    scheduler: str | None,
     min_confidence: Confidence,
 ) -> None:
     """Audit tasks for gaps.
@@ -72,7 +74,7 @@ def check(
 
         return changed_since(since, paths or [Path()], repos, sources)
 
-    reports = audit(paths, repos, min_confidence, jobs, keep)
+    reports = audit(paths, repos, min_confidence, jobs, keep, scheduler)
     comparison = None if saved is None else compare(reports, saved, min_confidence)
     results = Results(reports, comparison, since, len(found) - len(reports))
     for its_form, file in outputs:
