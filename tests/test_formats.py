@@ -98,6 +98,11 @@ def test_the_canary_stays_on_top(tmp_path):
     assert (folder / "t/instruction.md").read_text().startswith(f"{CANARY}{TEXT}\n## ")
 
 
+def test_a_canary_line_may_end_in_a_carriage_return(tmp_path):
+    text = (CANARY + TEXT).replace("\n", "\r")
+    assert gaps(audit(stored(tmp_path, deepswe, {"t/instruction.md": text}))) == ["max_jitter"]
+
+
 def test_a_task_table_overrides_the_format(tmp_path):
     changes = {
         "t/environment/Dockerfile": "FROM example.com/private\nWORKDIR /app\n",

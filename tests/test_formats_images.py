@@ -27,6 +27,7 @@ def code(folder):
     "dockerfile",
     [
         "FROM python\nCOPY code /app\n",
+        "FROM python\rCOPY code /app\r",
         'ARG V=3\nfrom python:${V}\nENV HOME_DIR /app\nCOPY --chown=a:b ["./code/net.py", "$HOME_DIR/"]\n',
         "FROM ubuntu\nWORKDIR /srv\nCOPY \\\n # All\n code/*.py \\\n ../app/\n",
         "FROM ubuntu\nCOPY . /tmp/in\nRUN mkdir /app && cd /tmp \\\n && cp -r in/code/. /app; rm -rf /tmp/in\n",
@@ -46,6 +47,7 @@ def test_the_base_is_what_the_dockerfile_leaves(tmp_path, dockerfile):
     ("dockerfile", "cause"),
     [
         (None, "the task has no Dockerfile"),
+        ("COPY code /app\n", "has no `FROM`"),
         ("FROM acme/net:1\nCOPY code /app\n", "it may be in the Docker image `acme/net:1`"),
         ("FROM python\nRUN git clone https://example.com/acme/net /app\n", "at no fixed commit"),
         ("FROM python\nADD code.tar.gz /app\n", "what `code.tar.gz` holds"),

@@ -35,7 +35,7 @@ class Preamble:
 
     def holding(self, part: str) -> str:
         head = self.text[: self.start]
-        return head + ("" if head.endswith("\n") else line_end(head)) + part
+        return head + ("" if head.endswith(("\n", "\r")) else line_end(head)) + part
 
 
 @dataclass(frozen=True)

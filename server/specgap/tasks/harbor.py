@@ -15,7 +15,7 @@ from specgap.tasks.layout import Solved
 from specgap.trees.tree import Tree
 
 SETTINGS, STEPS = "task.toml", "steps"
-CANARY = re.compile(r"(?i)(?:[ \t]*(?:<!--(?=.*canary).*-->[ \t\r]*|#(?=.*canary).*)(?:\n|\Z))+")
+CANARY = re.compile(r"(?i)(?:[ \t]*(?=[^\r\n]*canary)(?:<!--[^\r\n]*-->[ \t]*|#[^\r\n]*)(?:\r\n?|\n|\Z))+")
 """The lines that Harbor takes off the top of an instruction."""
 
 

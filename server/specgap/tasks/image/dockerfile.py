@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from specgap.model import Place, Span
+from specgap.positions import LINE_END
 from specgap.tasks.image.machine import Doubt, Machine, matching
 from specgap.tasks.image.scripts import Scripts
 from specgap.tasks.image.shell import commands, expand
@@ -38,7 +39,7 @@ class Instruction(NamedTuple):
 def build(text: str, file: Path, context: Tree, mount: tuple[str, Tree] | None) -> Machine:
     """The last stage. `mount` is the repository that it clones, and where."""
     stages: dict[str, Machine] = {}
-    machine = defaults = Machine()
+    machine = defaults = Machine(doubts=[Doubt("", "the Dockerfile has no `FROM`", Place(file))])
     for step in _instructions(text):
         place = Place(file, Span(step.line, 1, step.line + 1, 1))
         words = [expand(word, machine.variables) for word in _words(step.text)]
@@ -147,7 +148,7 @@ def _words(text: str) -> list[str]:
 
 
 def _instructions(text: str) -> Iterator[Instruction]:
-    lines = enumerate(text.replace("\r\n", "\n").split("\n"), 1)
+    lines = enumerate(LINE_END.split(text), 1)
     for number, line in lines:
         if not line.strip() or line.lstrip().startswith("#"):
             continue

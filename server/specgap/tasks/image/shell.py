@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from specgap.model import SpecgapError
+from specgap.positions import LINE_END
 
 MOST_BYTES = 16 << 20
 SUBSTITUTION = r"\$\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|\$\{[^}\n]*+\}|`[^`]*+`"
@@ -65,7 +66,7 @@ class Command:
 
 def commands(script: str, line: int = 1) -> list[Command]:
     """Some are empty, and show only that a subshell has ended."""
-    script = script.replace("\r\n", "\n")
+    script = LINE_END.sub("\n", script)
     found, waiting = [Command(line, 0, "")], list[tuple[Command, str, bool]]()
     at, redirect = 0, ""
     while token := TOKEN.match(script, at):
