@@ -27,6 +27,8 @@ PLAIN_DECORATORS = RECORD_DECORATORS | {
     "runtime_checkable",
     "unique",
     "deprecated",
+    "implementer",
+    "provider",
 }
 MAX_GENERATIONS = 40
 

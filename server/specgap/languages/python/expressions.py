@@ -46,7 +46,7 @@ CATCHERS = {"raises": "value", "assertRaises": "exception", "assertRaisesRegex":
 READS_ARGUMENTS = frozenset(
     {"super", "type", "getattr", "cast", "partial", "copy", "deepcopy", "next", "iter", "list", "tuple"}
     | {"sorted", "reversed", "pop", "get", "import_module", "importorskip", "reload", "with_metaclass"}
-    | {"fixture", "yield_fixture", "parametrize", "enter_context", "enterContext", "param"}
+    | {"fixture", "yield_fixture", "parametrize", "enter_context", "enterContext", "param", "getfixturevalue"}
     | CATCHERS.keys()
 )
 

@@ -60,6 +60,15 @@ def is_property(site: Site) -> bool:
     return any("property" in mark.lower() or mark in ("setter", "getter") for mark in marks(site))
 
 
+def _parametrizing(test: Site, name: str) -> f.Call | None:
+    for mark in (*test.facts.decorators, *test.parent.facts.decorators):
+        match mark:
+            case f.Call(_, (names, _, *_), keywords) if last_name(mark) == "parametrize":
+                if name in f.strings(names) and "indirect" not in keywords:
+                    return mark
+    return None
+
+
 def known(values: Values) -> Values:
     return tuple(value for value in values if not isinstance(value, Unknown))
 
@@ -242,18 +251,30 @@ class Inference:
 
     def _injected(self, test: Site, name: str) -> Values:
         """What pytest passes for a parameter."""
-        for mark in (*test.facts.decorators, *test.parent.facts.decorators):
-            if isinstance(mark, f.Call) and last_name(mark) == "parametrize" and len(mark.arguments) > 1:
-                names = f.strings(mark.arguments[0])
-                if name in names and "indirect" not in mark.keywords:
-                    rows = self._elements(self.evaluate(test.file, mark.arguments[1]), None)
-                    single = len(names) == 1 and isinstance(mark.arguments[0], f.Constant)
-                    return rows if single else self._elements(rows, names.index(name))
-        fixture = self.fixtures.named(test.parent, name, test)
+        if mark := _parametrizing(test, name):
+            names = f.strings(mark.arguments[0])
+            rows = self._elements(self.evaluate(test.file, mark.arguments[1]), None)
+            single = len(names) == 1 and isinstance(mark.arguments[0], f.Constant)
+            return rows if single else self._elements(rows, names.index(name))
+        return self._fixture_value(test, name)
+
+    def _fixture_value(self, asker: Site, name: str) -> Values:
+        fixture = self.fixtures.named(asker.parent, name, asker)
         if fixture is None:
             return UNKNOWN
         result = self.result(fixture, None)
         return self._elements(result, None) if fixture.as_function.yields else result
+
+    def _requested(self, asker: Site, wanted: Expr) -> Values:
+        """What `request.getfixturevalue` gives for a string, or a parameter that is one of several."""
+        if isinstance(wanted, f.Name):
+            mark = _parametrizing(asker, wanted.name)
+            wanted = mark.arguments[1] if mark and len(f.strings(mark.arguments[0])) == 1 else f.OPAQUE
+        options = wanted.items if isinstance(wanted, f.Items) else (wanted,)
+        return union(
+            self._fixture_value(asker, each.text) if isinstance(each, f.Constant) else UNKNOWN
+            for each in options
+        )
 
     def result(self, site: Site, receiver: Object | None) -> Values:
         """What a function returns."""
@@ -294,6 +315,11 @@ class Inference:
             return self.evaluate(file, first)
         if name in CATCHERS and first and isinstance(callee, Unknown):
             return (Producer((Caught(CATCHERS[name], self._raised(file, first)),)),)
+        match call.of:
+            case f.Attribute(f.Name(scope=scope), "getfixturevalue") if (
+                first and scope in file.outline.scopes
+            ):
+                return self._requested(Site(file, scope), first)
         if name in ("enter_context", "enterContext") and first:
             return self._entered(self.evaluate(file, first))
         if name in ("pop", "get") and len(call.arguments) == 2:

@@ -138,7 +138,12 @@ class Modules:
             return shadow if shadow and shadows and name not in standard.COMMON else Standard(name)
         if name == "typing_extensions":
             return Standard("typing")
-        found = self._find(tuple(dict.fromkeys(self._roots(file))), name, name)
+        roots = tuple(dict.fromkeys(self._roots(file)))
+        # Code in the namespace package `shop` means that package by the name, not its own `shop/shop.py`.
+        around = tuple(
+            root for root in roots if not test_side and file.path.startswith(join(root, f"{name}/"))
+        )
+        found = self._find(around or roots, name, name)
         if found and (found.file or found.compiled):
             return found
         if package := self._find(self._nested_roots.get(name, ()), name, name):

@@ -1,6 +1,7 @@
 """Extracts what a file declares. It walks statements only, since most files are read for a name or two."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -53,12 +54,12 @@ def extract_outline(data: bytes) -> Outline:
 
 def may_bind(data: bytes, name: str) -> bool:
     """Whether a module may have a name. It is a test of the bytes, which spares parsing."""
-    return name.encode() in data or OPEN_MODULE.search(data) is not None or _binds_by_magic(data)
+    return name.encode() in data or OPEN_MODULE.search(data) is not None or any(_magic_bindings(data))
 
 
-def _binds_by_magic(data: bytes) -> bool:
+def _magic_bindings(data: bytes) -> Iterator[re.Match[bytes]]:
     hints = (b"globals(", b"locals(", b"vars()", b"exec(", b"sys.modules", b"__path__", b"global_enum")
-    return any(hint in data for hint in hints) and DYNAMIC_MODULE.search(data) is not None
+    return DYNAMIC_MODULE.finditer(data if any(hint in data for hint in hints) else b"")
 
 
 def header_is_broken(node: Node) -> bool:
@@ -93,7 +94,7 @@ class _Outliner:
             tuple(self._imports),
             tuple(self._stars),
             frozenset(self._exports) if self._exports is not None and self._exports_known else None,
-            self._lazy_module or _binds_by_magic(source.source),
+            self._lazy_module or any(map(self._is_code, _magic_bindings(source.source))),
             self._suspect_words(),
             source.first_error(),
         )
@@ -108,6 +109,10 @@ class _Outliner:
                 words |= self._source.words(node)
             after_error = node.has_error
         return frozenset(words)
+
+    def _is_code(self, match: re.Match[bytes]) -> bool:
+        node = self._source.root.descendant_for_byte_range(*match.span())
+        return node is None or node.type not in ("string_content", "comment")
 
     def _queue(self, statements: list[Node], scope: int, until: int) -> None:
         self._pending += [(node, scope, until) for node in reversed(statements)]

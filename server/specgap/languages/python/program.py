@@ -37,7 +37,9 @@ class PythonProgram:
             return outcome
         # Where types give no answer, the solved code reports a name that it holds anywhere, and leaves
         # `unmet` to say whether that name is new.
-        solved = self._is_solved and not outcome.damaged and not outcome.foreign
+        # A private name is the project's own, even on something that a dependency hands back.
+        may_be_own = not outcome.foreign or (reference.name.startswith("_") and reference.role != "module")
+        solved = self._is_solved and not outcome.damaged and may_be_own
         shape = AS_DECLARATION if reference.role in ("read", "call", "starred") else AS_CODE
         if solved and self._sources.holds(reference.name, shape):
             seen = Symbol(reference.name, "name", ".", "")
