@@ -29,7 +29,7 @@ class Absence:
         self._verdicts: dict[tuple[str, Lack], bool] = {}
 
     def is_certain(self, source: Source, lack: Lack) -> bool:
-        key = source.root, lack
+        key = source.path, lack
         if key not in self._verdicts:
             self._verdicts[key] = bool(lack.hidden) or not self._is_in_doubt(source, lack)
         return self._verdicts[key]
@@ -60,7 +60,7 @@ class Absence:
             or any(self._may_have(each, lack) for each in self.namesakes(source, holder.names))
             or (holder.is_instance and any(self._has(each, lack) for each in self._jdk_supertypes(holder)))
             or any(
-                _may_extend(holder, each, lack) and self._has(each, lack)
+                _may_extend(source, holder, each, lack) and self._has(each, lack)
                 for each in self._declarers(source, lack)
             )
         )
@@ -157,14 +157,17 @@ class Absence:
         return self._texts[path]
 
 
-def _may_extend(absent: Absent, other: Type, lack: Lack) -> bool:
-    """Whether a new type might inherit a member from one that is made for that, or is named alike."""
+def _may_extend(source: Source, absent: Absent, other: Type, lack: Lack) -> bool:
+    """Whether a new type might inherit a member: from a type that is named alike, abstract, or close by."""
     body = other.body
     if "final" in body.header.modifiers or body.form not in ("class", "interface") or not other.is_product:
         return False
     kept = ("private", "static") if body.form == "interface" and lack.group == "method" else ("private",)
-    is_passed_on = any(each.modifiers.isdisjoint(kept) for each in body.members[lack.group, lack.name])
-    return is_passed_on and (body.is_abstract or _is_alike(absent, other))
+    if not any(each.modifiers.isdisjoint(kept) for each in body.members[lack.group, lack.name]):
+        return False
+    is_close = other.source.package == absent.package or body.names[-1] in source.uses_by_name
+    is_static_call = lack.group == "method" and not absent.is_instance
+    return _is_alike(absent, other) or (not is_static_call and (body.is_abstract or is_close))
 
 
 def _is_alike(absent: Absent, other: Type) -> bool:

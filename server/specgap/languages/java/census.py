@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from specgap.languages.java.declarations import DEEPEST_CLASS
 from specgap.trees.tree import decode
 
 _NOT_CODE = re.compile(
@@ -85,7 +86,7 @@ def take_census(data: bytes) -> Census:
 
 def _suite(header: str, outer: Suite | None) -> Suite | None:
     found = _TYPE.search(header)
-    if found is None:
+    if found is None or (outer and len(outer.names) >= DEEPEST_CLASS):
         return None
     marks = set(_ANNOTATION.findall(header))
     clauses = re.split(

@@ -37,10 +37,16 @@ class Comparison:
         owner = Type(hit.source, hit.owner)
         old_owner = self.counterpart(owner)
         old_holder = self.counterpart(holder) if holder and holder.is_product else None
-        for old_type in filter(None, (old_holder, old_owner)):
-            old = self._hierarchy.member(old_type, hit.member.group, hit.member.name, viewer)
-            if old.hits or old.damaged:
-                return None
+        in_holder, in_owner = (
+            self._hierarchy.member(old, hit.member.group, hit.member.name, viewer) if old else Outcome()
+            for old in (old_holder, old_owner)
+        )
+        if in_holder.hits or in_holder.damaged or in_owner.damaged:
+            return None
+        if in_owner.hits:
+            return found.through if in_holder.lack else None
+        if in_owner.lack:
+            return found.symbol
         if hit.member.is_implied or self._is_inherited(found):
             return None
         if not old_owner and hit.member.kind != "type" and self.has_moved(found, source):

@@ -10,6 +10,7 @@ Group = Literal["field", "method", "type"]
 """Java's three kinds of names, which never hide each other."""
 
 CONSTRUCTOR = "<init>"
+DEEPEST_CLASS = 16
 
 
 class TypeRef(NamedTuple):
@@ -73,7 +74,7 @@ class Member:
 class Class:
     """A class, interface, enum, record or annotation. One that `is_open` has members that are not listed.
 
-    `names` lead to it from its package, and are empty for a class inside a method.
+    `names` lead to it from its package, and are empty for a class inside a method or nested too deep.
     """
 
     def __init__(
@@ -99,7 +100,7 @@ class Class:
         return (member for members in self.members.values() for member in members)
 
     def names_of(self, nested: str) -> tuple[str, ...]:
-        return (*self.names, nested) if self.names else ()
+        return (*self.names, nested) if 0 < len(self.names) < DEEPEST_CLASS else ()
 
 
 class Import(NamedTuple):

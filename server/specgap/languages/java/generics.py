@@ -33,10 +33,7 @@ class Generics:
         value: Value
         named = None if written.names in _PRIMITIVES else self._hierarchy.written(viewer, written.names)
         if isinstance(named, Variable):
-            value = bindings.get(named)
-            if value is None and bounds < _DEEPEST_BOUND:
-                bound = named.scope.variables[named.name]
-                value = partial(self.value(Viewer(viewer.source, named.scope), bound, bindings, bounds + 1))
+            value = self._variable(viewer, named, bindings, bounds)
         elif isinstance(named, TypeName):
             arguments = tuple(self.value(viewer, each, bindings, bounds) for each in written.arguments)
             value = Instance(named.type, arguments)
@@ -45,6 +42,16 @@ class Generics:
         for _ in range(written.dimensions):
             value = Array(value)
         return value
+
+    def _variable(self, viewer: Viewer, variable: Variable, bindings: Bindings, bounds: int) -> Value:
+        value, written = bindings.get(variable), variable.scope.variables[variable.name]
+        if bounds >= _DEEPEST_BOUND or not written.names:
+            return value
+        bound = self.value(Viewer(viewer.source, variable.scope), written, bindings, bounds + 1)
+        if isinstance(value, Instance) and isinstance(bound, Instance):
+            # A wildcard has the members of the variable's bound as well as those of its own.
+            return value if bound.type in self._hierarchy.ancestry(value.type).steps else partial(value)
+        return value or partial(bound)
 
     def of_member(self, hit: Hit, written: TypeRef, bindings: Bindings) -> Value:
         return self.value(Viewer(hit.source, hit.member.scope), written, bindings)

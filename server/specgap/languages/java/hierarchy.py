@@ -88,11 +88,11 @@ class Hierarchy:
             return True
         if "protected" not in modifiers or hit.owner is None:
             return False
-        owner = Type(hit.source, hit.owner).name
-        if owner == "java.lang.Object":
-            return holder is not None and holder.source.path == viewer.source.path
+        # Every class extends `Object`, but may only clone itself.
+        owner = Type(hit.source, hit.owner)
+        wanted = (holder if holder and owner.name == "java.lang.Object" else owner).name
         return any(
-            ancestry.unknown or any(each.name == owner for each in ancestry.steps)
+            ancestry.unknown or any(each.name == wanted for each in ancestry.steps)
             for ancestry in map(self.ancestry, enclosing(viewer))
         )
 
@@ -182,6 +182,8 @@ class Hierarchy:
         if decisive := next((each for each in offers if each.lack is None or each.lack.hidden), None):
             return decisive
         homes = [each.lack.holder for each in offers if each.lack and isinstance(each.lack.holder, Package)]
+        if not self._ownership(source.package, source):
+            return Outcome()
         has_code = any(self.sources.product_folders(source.package, source))
         home = homes[0] if homes and not has_code else Package(source.package)
         return _with_absent(Outcome(lack=Lack(home, name, "type", "likely" if homes else "certain")))
@@ -229,7 +231,8 @@ class Hierarchy:
         for end in range(len(names), 0, -1):
             if any(self.sources.product_folders(".".join(names[:end]), source)):
                 return "certain" if end == len(names) else "likely"
-        return "likely" if package == source.package else None
+        is_own = package == source.package and not self.sources.layout.is_foreign(package, source.root)
+        return "likely" if is_own else None
 
 
 def scopes(viewer: Viewer) -> Iterator[Scope | None]:

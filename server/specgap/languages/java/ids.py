@@ -19,16 +19,26 @@ _SPELLINGS = tuple(
 )
 
 
-def make_test(path: str, package: str, names: tuple[str, ...], method: str | None) -> Test:
-    """With no method, it stands for the tests of the class whose names are not in the source."""
+def make_test(path: str, package: str, names: tuple[str, ...], method: str) -> Test:
+    keys = (*_method_keys(package, names, method), *_class_keys(package, names), f"#{method}")
+    return Test(path, f"{'.'.join(names)}#{method}", keys)
+
+
+def make_unseen(path: str, package: str, names: tuple[str, ...], is_alone: bool) -> Test:
+    """Stands for the tests of a class whose names are not in its source. `is_alone` if it has no others."""
+    keys = (*_method_keys(package, names, _UNSEEN), *(_class_keys(package, names) if is_alone else ()))
+    return Test(path, ".".join(names), keys, declared=False)
+
+
+def _method_keys(package: str, names: tuple[str, ...], method: str) -> list[str]:
+    spellings = dict.fromkeys((".".join((package, *names)).lstrip("."), ".".join(names), names[-1]))
+    return [f"{name}#{method}" for name in spellings]
+
+
+def _class_keys(package: str, names: tuple[str, ...]) -> list[str]:
+    """A class's name means the tests of the classes inside it too."""
     classes = [".".join(names[: end + 1]) for end in range(len(names))]
-    prefixes = ("", f"{package}.") if package else ("",)
-    own = {*(prefix + classes[-1] for prefix in prefixes), names[-1]}
-    keys = [f"{name}#{method or _UNSEEN}" for name in sorted(own)]
-    keys += (prefix + name for prefix in prefixes for name in classes)
-    if method is None:
-        return Test(path, classes[-1], tuple(keys), declared=False)
-    return Test(path, f"{classes[-1]}#{method}", (*keys, f"#{method}"))
+    return [*classes, *(f"{package}.{name}" for name in classes if package)]
 
 
 def read_id(scored: str) -> TestId:

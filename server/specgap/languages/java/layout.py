@@ -1,5 +1,6 @@
 """Finding the folders of a package, in whichever source sets have it."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from itertools import takewhile
@@ -7,9 +8,8 @@ from itertools import takewhile
 from specgap.languages.java import paths
 from specgap.trees.tree import Tree, join
 
-_NO_SOURCE = frozenset({"node_modules", "resources", "testdata", "testData", "webapp"})
+_NO_SOURCE = re.compile(r"(^|/)(\.[^/]*|node_modules|test[dD]ata|src/[^/]+/(resources|webapp))$")
 _BUILD_FILES = frozenset({"pom.xml", "build.gradle", "build.gradle.kts"})
-_BUILD_OUTPUT = frozenset({"build", "target"})
 
 
 class Layout:
@@ -27,6 +27,14 @@ class Layout:
             self._folders[package, root] = [folder for folder in folders if self.sources_in(folder)]
         return self._folders[package, root]
 
+    def is_foreign(self, package: str, root: str) -> bool:
+        """Whether a test's package is outside the product's namespace, and so may be a dependency's."""
+        main, names = paths.in_source_set(root, "main"), package.split(".")
+        if not (package and main and any(self._tree.listing(main))):
+            return False
+        roots = (each for each in self._parents.get(names[0], []) if not paths.is_test(f"{each}/"))
+        return not any(any(self._tree.listing(join(each, "/".join(names[:2])))) for each in roots)
+
     def sources_in(self, folder: str) -> list[str]:
         return [join(folder, name) for name in self._tree.listing(folder).files if name.endswith(".java")]
 
@@ -43,11 +51,14 @@ class Layout:
         while pending:
             folder = pending.pop()
             files, folders = self._tree.listing(folder)
-            skipped = _NO_SOURCE if _BUILD_FILES.isdisjoint(files) else _NO_SOURCE | _BUILD_OUTPUT
             for name in folders:
                 parents[name].append(folder)
-                if not (name in skipped or name.startswith(".") or paths.is_conventional_root(folder)):
-                    pending.append(join(folder, name))
+                path = join(folder, name)
+                is_output = name in ("build", "target") and not _BUILD_FILES.isdisjoint(files)
+                if is_output and "src" not in self._tree.listing(path).folders:
+                    continue
+                if not (_NO_SOURCE.search(path) or paths.is_conventional_root(folder)):
+                    pending.append(path)
         return parents
 
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 from specgap.languages.java.declarations import (
+    DEEPEST_CLASS,
     RECEIVER,
     UNTYPED,
     Class,
@@ -17,7 +19,9 @@ from specgap.languages.java.declarations import (
 )
 from specgap.languages.java.outline import PUBLIC, PUBLIC_STATIC
 
-_SETTING = re.compile(r"(?m)^\s*lombok\.accessors\.(chain|fluent|prefix)\s*\+?=\s*(\S+)")
+_SETTING = re.compile(
+    r"(?m)^\s*lombok\.(?:accessors|getter)\.(chain|fluent|prefix|noIsPrefix)\s*\+?=\s*(\S+)"
+)
 _LEVEL = re.compile(r"\b(PUBLIC|PROTECTED|PACKAGE|MODULE|PRIVATE|NONE)\b")
 _FACTORIES = ("Data", "Value", "AllArgsConstructor", "RequiredArgsConstructor", "NoArgsConstructor")
 _LOGGERS = ("Slf4j", "XSlf4j", "Log", "Log4j", "Log4j2", "CommonsLog", "JBossLog", "Flogger", "CustomLog")
@@ -30,12 +34,15 @@ class Style(NamedTuple):
     chain: bool | None = None
     fluent: bool = False
     prefixes: tuple[str, ...] = ()
+    has_no_is: bool = False
 
     def configured(self, config: str) -> "Style":
         style = self
         for key, value in _SETTING.findall(config):
             if key == "prefix":
                 style = style._replace(prefixes=(*style.prefixes, value))
+            elif key == "noIsPrefix":
+                style = style._replace(has_no_is=value == "true")
             else:
                 style = style.annotated(f"{key}={value}")
         return style
@@ -47,6 +54,7 @@ class Style(NamedTuple):
             self.chain if chain is None else chain == "true",
             self.fluent if fluent is None else fluent == "true",
             tuple(re.findall(r'"([^"]*)"', prefixes[1])) if prefixes else self.prefixes,
+            self.has_no_is,
         )
 
     def stem(self, name: str) -> str:
@@ -60,14 +68,12 @@ class Style(NamedTuple):
 def expand(outline: Outline, style: Style) -> None:
     """Adds the generated members to a file's classes."""
     imported = {each.names[-1]: each.names[0] for each in outline.imports if not each.is_wildcard}
+    foreign = {name for name, root in imported.items() if root != "lombok"}
     for owner in list(outline.classes.values()):
         for member in (owner.header, *owner.all_members()):
-            # Others have annotations called `Value` and `Builder` too.
+            # Other libraries have annotations called `Value` and `Builder` too.
             member.annotations = {
-                name
-                if imported.get(name, "lombok") == "lombok" or name == "Override"
-                else f"{imported[name]}.{name}": text
-                for name, text in member.annotations.items()
+                name: text for name, text in member.annotations.items() if name not in foreign
             }
         _Generator(owner, style).run()
 
@@ -92,7 +98,7 @@ class _Generator:
     def __init__(self, owner: Class, style: Style) -> None:
         self._owner = owner
         self._marks = owner.header.annotations
-        self._style = style.annotated(self._marks.get("Accessors", ""))
+        self._style = _style_inside(owner, style)
         self._own_type = owner.header.type
 
     def run(self) -> None:
@@ -131,7 +137,7 @@ class _Generator:
     def accessors(self, field: Member) -> Iterator[Member]:
         style = self._style.annotated(field.annotations.get("Accessors", ""))
         stem, written = style.stem(field.name), field.written_type or ""
-        is_flag = written == "boolean"
+        is_flag = written == "boolean" and not style.has_no_is
         tail = stem[2:] if is_flag and re.match("is[^a-z]", stem) else _capitalised(stem)
         value, own = Parameter(stem, field.type, written, {}), self._owner.header.name
         methods = []
@@ -207,6 +213,16 @@ class _Generator:
         return Member(
             name, "method", modifiers, self._owner.inside, result, written, signature, {}, parameters
         )
+
+
+def _style_inside(owner: Class, style: Style) -> Style:
+    """`@Accessors` reaches into nested classes."""
+    marks: list[str] = []
+    scope: Scope | None = owner.inside
+    while scope and len(marks) < DEEPEST_CLASS:
+        marks += [scope.owner.header.annotations.get("Accessors", "")] if scope.owner else []
+        scope = scope.parent
+    return reduce(Style.annotated, filter(None, reversed(marks)), style)
 
 
 def _add(owner: Class, method: Member) -> None:

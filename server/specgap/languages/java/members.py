@@ -48,9 +48,9 @@ class Members:
             offers.append(offer)
         imports = [each for each in viewer.source.imports.get(name, ()) if each.is_static]
         if imports:
-            return self.selected(
-                self._hierarchy.qualified(viewer.source, imports[0].names[:-1]), group, name, viewer
-            )
+            outer = self._hierarchy.qualified(viewer.source, imports[0].names[:-1])
+            is_other_member = self.imported(outer, name, viewer).hits
+            return Outcome() if is_other_member else self.selected(outer, group, name, viewer)
         if unsure := [each for each in offers if each.lack is None]:
             return max(unsure, key=lambda each: bool(each.damaged))
         lacks = [each.lack for each in offers if each.lack]
@@ -75,7 +75,7 @@ class Members:
             return named
         if name[0].islower():
             return field if name in viewer.source.imports else named
-        return named if field.lack and field.lack.confidence == "possible" else field
+        return named if named.lack is None or (field.lack and field.lack.confidence == "possible") else field
 
     def _offers(self, group: Group, name: str, viewer: Viewer) -> Iterator[Outcome]:
         for owner in enclosing(viewer):

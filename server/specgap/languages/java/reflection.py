@@ -10,7 +10,9 @@ from specgap.languages.java.declarations import Group
 from specgap.languages.syntax import Parsed
 
 EXPECTS_FAILURE = re.compile(
-    r"(NoSuch(Method|Field)|ClassNotFound)Exception\s*(\.class|\||\w+\s*\))|\bassertNull\(\s*\w+Utils\."
+    r"(NoSuch(Method|Field)|ClassNotFound)Exception"
+    r"(\.class|(\s*\|\s*[\w.]+)*\s+\w+\s*\)\s*\{(?!\s*(throw|(\w+\.)?fail)\b))"
+    r"|\bassertNull\(\s*\w+Utils\."
 )
 """In a method that has this, a name may be looked up to show that it is absent."""
 

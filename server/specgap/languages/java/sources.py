@@ -132,14 +132,14 @@ class Sources:
                 yield folder
 
     def home_folder(self, package: str, viewer: Source) -> str:
-        """Where a new type of a package would go."""
-        module = paths.in_source_set(viewer.root, "main")
+        """Where a new type of a package would go. That of a test's own package stays in the test's module."""
+        main = paths.in_source_set(viewer.root, "main")
         names = package.split(".") if package else []
-        for end in range(len(names), 0, -1) if names else (0,):
-            for folder in self.product_folders(".".join(names[:end]), viewer):
-                if module is None or f"{folder}/".startswith(f"{module}/") or package != viewer.package:
+        if not (main and package == viewer.package and any(self.tree.listing(main))):
+            for end in range(len(names), 0, -1) if names else (0,):
+                for folder in self.product_folders(".".join(names[:end]), viewer):
                     return "/".join(filter(None, (folder, *names[end:]))) or "."
-        return "/".join(filter(None, (module or viewer.root, *names))) or "."
+        return "/".join(filter(None, (main or viewer.root, *names))) or "."
 
     def primary(self, package: str, name: str, viewer: Source) -> Type | str | None:
         """The type in the file of its name. A string is that file, if damage hides the type."""

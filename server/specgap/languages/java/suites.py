@@ -1,12 +1,11 @@
 """The tests of one source set, inherited ones too."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from specgap.languages.java.census import Census, Suite, take_census
-from specgap.languages.java.ids import make_test
+from specgap.languages.java.ids import make_test, make_unseen
 from specgap.languages.java.paths import is_source
 from specgap.languages.protocol import Test
 from specgap.languages.syntax import FactCache
@@ -55,28 +54,24 @@ class SourceSet:
         """The tests that run this method: one for each class that has it."""
         return self._of_method.get((key, name), [])
 
-    def _tests(self, entry: _Entry) -> Iterator[Test]:
+    def _tests(self, entry: _Entry) -> list[Test]:
         lineage, outside = self._lineage(entry)
         is_test_case = any("Test" in name for name in outside)
-        origins: dict[str | None, _Entry] = {}
+        origins: dict[str, _Entry] = {}
         for each in lineage:
             for name in (*each.suite.marked, *(each.suite.named if is_test_case else ())):
                 origins.setdefault(name, each)
+        place, tests = (entry.path, entry.census.package, entry.suite.names), []
+        for method, origin in origins.items():
+            tests.append(make_test(*place, method))
+            self._of_method[(origin.path, origin.suite.names), method].append(tests[-1])
         inherits_unseen = any("Test" in name for name in outside - {"TestCase"})
         if inherits_unseen or any(each.suite.has_unseen for each in lineage):
-            origins[None] = entry
-        holders = {
-            (each.path, each.suite.names[: end + 1])
-            for each in lineage
-            for end in range(len(each.suite.names))
-        }
-        for method, origin in origins.items():
-            test = make_test(entry.path, entry.census.package, entry.suite.names, method)
-            for holder in holders:
-                self._of_class[holder].append(test)
-            if method:
-                self._of_method[(origin.path, origin.suite.names), method].append(test)
-            yield test
+            tests.append(make_unseen(*place, is_alone=not tests))
+        for each in lineage:
+            for end in range(len(each.suite.names)):
+                self._of_class[each.path, each.suite.names[: end + 1]] += tests
+        return tests
 
     def _lineage(self, entry: _Entry) -> tuple[list[_Entry], set[str]]:
         """The class and its supertypes in this source set, and the simple names of the others."""

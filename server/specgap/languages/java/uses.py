@@ -460,8 +460,8 @@ class _Walker:
         yield self._field(node, "index")
         return self._add(Derived(array, "element"))
 
-    def _parenthesised(self, node: Node) -> Step | int:
-        return self._visit(next(iter(parts(node)), None))
+    def _parenthesised(self, node: Node) -> Step:
+        return (yield self._visit(next(iter(parts(node)), None)))
 
     def _conditional(self, node: Node) -> Step:
         yield self._field(node, "condition")
