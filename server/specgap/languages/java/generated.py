@@ -12,6 +12,9 @@ SUFFIXES = (
 NAME = re.compile(r"R|BuildConfig|\w+Kt|.*[a-z\d][_$].*|[_$].*")
 """Names that only a tool gives: `AutoValue_Money`, `User_`."""
 
+RELOCATED = frozenset({"relocated", "repackaged", "shade", "shaded", "shadow", "thirdparty"})
+"""The packages under which a build puts its copies of dependencies."""
+
 _DECLARES = (
     r"(?:\b(?:class|enum|exception|grammar|input|interface|message|object|record|service|struct|table|trait"
     r'|type|union)\s+|name"?\s*[=:]\s*"|PARSER_BEGIN\()'

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from specgap.languages.java import stubs
+from specgap.languages.java import generated, stubs
 from specgap.languages.java.declarations import CONSTRUCTOR, Group, Member, Scope, TypeRef
 from specgap.languages.java.memo import Guarded
 from specgap.languages.java.sources import Source, Sources, Type
@@ -182,7 +182,7 @@ class Hierarchy:
         if decisive := next((each for each in offers if each.lack is None or each.lack.hidden), None):
             return decisive
         homes = [each.lack.holder for each in offers if each.lack and isinstance(each.lack.holder, Package)]
-        if not self._ownership(source.package, source):
+        if not (homes or self._ownership(source.package, source)):
             return Outcome()
         has_code = any(self.sources.product_folders(source.package, source))
         home = homes[0] if homes and not has_code else Package(source.package)
@@ -231,6 +231,8 @@ class Hierarchy:
         for end in range(len(names), 0, -1):
             if any(self.sources.product_folders(".".join(names[:end]), source)):
                 return "certain" if end == len(names) else "likely"
+            if names[end - 1] in generated.RELOCATED:
+                return None
         is_own = package == source.package and not self.sources.layout.is_foreign(package, source.root)
         return "likely" if is_own else None
 

@@ -19,9 +19,7 @@ from specgap.languages.java.declarations import (
 )
 from specgap.languages.java.outline import PUBLIC, PUBLIC_STATIC
 
-_SETTING = re.compile(
-    r"(?m)^\s*lombok\.(?:accessors|getter)\.(chain|fluent|prefix|noIsPrefix)\s*\+?=\s*(\S+)"
-)
+_SETTING = re.compile(r"(?m)^\s*lombok\.\w+\.(chain|fluent|prefix|noIsPrefix|fieldName)\s*\+?=\s*(\S+)")
 _LEVEL = re.compile(r"\b(PUBLIC|PROTECTED|PACKAGE|MODULE|PRIVATE|NONE)\b")
 _FACTORIES = ("Data", "Value", "AllArgsConstructor", "RequiredArgsConstructor", "NoArgsConstructor")
 _LOGGERS = ("Slf4j", "XSlf4j", "Log", "Log4j", "Log4j2", "CommonsLog", "JBossLog", "Flogger", "CustomLog")
@@ -29,18 +27,21 @@ _PLURALS = (("ies", "y"), ("(ss|x|ch|sh|(?<=stat)us|(?<=ali)as)es", r"\1"), ("s"
 
 
 class Style(NamedTuple):
-    """How accessors are named, by `lombok.config` or `@Accessors`."""
+    """How generated members are named, by `lombok.config` or `@Accessors`."""
 
     chain: bool | None = None
     fluent: bool = False
     prefixes: tuple[str, ...] = ()
     has_no_is: bool = False
+    logger: str = "log"
 
     def configured(self, config: str) -> "Style":
         style = self
         for key, value in _SETTING.findall(config):
             if key == "prefix":
                 style = style._replace(prefixes=(*style.prefixes, value))
+            elif key == "fieldName":
+                style = style._replace(logger=value)
             elif key == "noIsPrefix":
                 style = style._replace(has_no_is=value == "true")
             else:
@@ -55,6 +56,7 @@ class Style(NamedTuple):
             self.fluent if fluent is None else fluent == "true",
             tuple(re.findall(r'"([^"]*)"', prefixes[1])) if prefixes else self.prefixes,
             self.has_no_is,
+            self.logger,
         )
 
     def stem(self, name: str) -> str:
@@ -129,7 +131,9 @@ class _Generator:
         if not marks.keys().isdisjoint(("Data", "EqualsAndHashCode")):
             owner.add(Member("canEqual", "method", frozenset({"protected"}), owner.inside, is_implied=True))
         if not marks.keys().isdisjoint(_LOGGERS):
-            owner.add(Member("log", "constant", frozenset({"private"}), owner.inside, is_implied=True))
+            owner.add(
+                Member(self._style.logger, "constant", frozenset({"private"}), owner.inside, is_implied=True)
+            )
         if "FieldNameConstants" in marks:
             self._nested(_option(marks["FieldNameConstants"], "innerTypeName") or "Fields").is_open = True
         owner.is_open |= any("Delegate" in member.annotations for member in declared)
