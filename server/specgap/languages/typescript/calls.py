@@ -222,6 +222,8 @@ def _taken(signature: Signature, index: int, call: Site | None) -> Shape:
 
 
 def _props(part: Shape) -> Shape:
+    if isinstance(part, Unwritten) and part.name:
+        return part
     if isinstance(part, Module):
         return props_of(modules.whole(part.source))
     if not (isinstance(part, Declared) and part.is_static and part.sites[0].kind in nodes.CLASSES):

@@ -56,7 +56,9 @@ class Comparison:
         if source is None:
             return symbol.name != "default"
         found = members.look_up(Module(source), symbol.name)
-        if isinstance(found, Member) or found.damaged or isinstance(found.shape, Module):
+        if isinstance(found, Member):
+            return modules.is_dangling(found)
+        if found.damaged or isinstance(found.shape, Module):
             return False
         return found.holder is not None or not any(map(_may_declare, source.occurrences(symbol.name)))
 
@@ -105,17 +107,17 @@ class Comparison:
 
     def _guessed(self, found: Sighting, name: str) -> Symbol | None:
         """A member of an unknown value, if the solution brings it in and no code had the word."""
-        solved = found.use.source.project
+        solved = found.demand.site.source.project
         if name not in self._new_words(solved):
             return None
         sources = filter(None, map(solved.source, self._changed(solved)))
         sites = [site for source in sources for site in _candidates(source, name, found)]
         if not sites:
             return None
-        names = {use.name for use in uses(found.use.source.root)} & self._new_words(solved)
-        if any(map(paths.is_product, self._suppliers.holding(name, lambda: names))):
+        names = {use.name for use in uses(found.demand.site.source.root)} & self._new_words(solved)
+        if self._suppliers.any_code(name, others=lambda: names):
             return None
-        if found.use.kind == "identifier":
+        if found.demand.role == "global":
             return symbols.export_symbol(Member((sites[0],)), name, sites[0].source.module)
         return symbols.member_symbol((sites[0],), found.is_key)
 
@@ -152,7 +154,7 @@ def shapes_of(sites: tuple[Site, ...]) -> Shape:
 def _as_imported(found: Sighting, symbol: Symbol) -> Symbol:
     """A new owner is looked for in the module that the test imports it from."""
     name = (symbol.scope or symbol.owner or "").partition(".")[0].removesuffix("()")
-    for site in found.use.source.occurrences(name):
+    for site in found.demand.site.source.occurrences(name):
         module = modules.origin(site) if site.up.kind == "import_specifier" else None
         if isinstance(module, Module) and not module.source.is_test_side:
             return replace(symbol, module=module.source.module, home=module.source.module)
@@ -163,7 +165,7 @@ def _candidates(source: Source, name: str, found: Sighting) -> list[Site]:
     """What a key, a global or a member that was not followed could be."""
     if found.is_key:
         return [site for site in source.occurrences(name) if _is_read(site)]
-    is_global = found.use.kind == "identifier" and is_script(source.root)
+    is_global = found.demand.role == "global" and is_script(source.root)
     return (scopes.declared_in(source.root).get(name) if is_global else None) or list(
         _members(source, name, False)
     )

@@ -38,11 +38,11 @@ def expected(site: Site) -> Shape:
         return _under_key(around, outline.name_of(site))
     match kind:
         case "arguments":
-            return _argument(around.up, around.parts.index(site))
+            return _argument(around.up, site.position)
         case "pair" | "jsx_attribute":
             return _under_key(around.up, around.first)
         case "array":
-            return library.element(expected(around), around.parts.index(site))
+            return library.element(expected(around), site.position)
         case "spread_element":
             holder = around.up.up if around.up.kind == "jsx_expression" else around.up
             return Loose(keys_of(holder)) if holder.kind in nodes.ELEMENTS | {"object"} else FOREIGN

@@ -1,5 +1,6 @@
 """Which file an import leads to."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -68,7 +69,9 @@ class Locator:
         if re.match(r"\.\.?(?:/|$)", specifier):
             path = paths.beside(folder, specifier)
             is_package = not path.startswith("..") and self.settings.package(path)
-            yield from self._entries(path, "") if is_package else [(path, True)]
+            is_folder = posixpath.basename(specifier) in ("", ".", "..")
+            plain = join(path, "index") if is_folder else path
+            yield from self._entries(path, "") if is_package else [(plain, True)]
             return
         folders = paths.ancestors(join(folder, "_"))
         package = package_name(specifier)

@@ -234,7 +234,7 @@ def _inherited(prototype: Assigned, name: str) -> Iterator[Lookup]:
 def _mixed_into(argument: Site) -> tuple[Shape, ...]:
     """What a call adds to its argument: `Object.assign(api, more)`, or `require("./more")(api)`."""
     call = argument.up.up
-    position = call.arguments.index(argument)
+    position = argument.position
     if MIXES_IN.fullmatch(call.called) or call.called == "setPrototypeOf":
         return tuple(values.value(each, EMPTY) for each in call.arguments[1:] if position == 0)
     callee = values.value(call.callee, EMPTY)

@@ -102,6 +102,12 @@ def unaliased(found: Lookup) -> Lookup:
     return followed[0]
 
 
+def is_dangling(found: Member) -> bool:
+    """Whether an export only passes on a name that its own source lacks."""
+    behind = unaliased(found)
+    return isinstance(behind, Lack) and behind.doubt == Doubt.NONE and not behind.damaged
+
+
 def _is_instance(holder: Shape | None) -> bool:
     """Whether a CommonJS module exports a class or an instance, whose members are not the module's own."""
     return isinstance(holder, Assigned) or (isinstance(holder, Declared) and holder.sites[0].kind != "object")

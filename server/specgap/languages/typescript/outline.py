@@ -66,6 +66,7 @@ def members(declaration: Site) -> Members:
     return Members(names, statics, is_open)
 
 
+@kept
 def body_of(declaration: Site) -> list[Site]:
     return (declaration.field("body") or declaration).parts
 

@@ -39,6 +39,7 @@ _REPAIRS: tuple[_Repair, ...] = (
         ),
         _end_member,
     ),
+    (re.compile(rb"\*/ (?=<\w+>\()"), _end_member),
     # An `&` that starts no entity, in the text or a string of JSX.
     (re.compile(rb"(?<![&\s])(&)(?=\w+(?![\w;]))"), _blank),
     # Flow: `opaque type`, `import typeof`, `%checks`, and a spread or variance in an object type.

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Neighbour, Test
 from specgap.languages.typescript import kin, paths
 from specgap.languages.typescript.comparison import Comparison
+from specgap.languages.typescript.demand import demand_of
 from specgap.languages.typescript.impact import Radius
 from specgap.languages.typescript.memory import Memory
 from specgap.languages.typescript.project import Project, Source
-from specgap.languages.typescript.resolver import Resolver, Sighting
+from specgap.languages.typescript.resolver import Sighting, is_checked, resolve
 from specgap.languages.typescript.suites import suites
+from specgap.languages.typescript.suppliers import Suppliers
 from specgap.languages.typescript.uses import Use, is_script, uses
 from specgap.model import Span, Symbol
 from specgap.trees.tree import Tree
@@ -24,8 +26,9 @@ class TypeScriptProgram:
     def __init__(self, tree: Tree, is_solved: bool) -> None:
         self._project = Project(tree)
         self._question = Memory().question
-        self._resolver = Resolver(self._project, is_solved)
-        self._comparison = Comparison(self._project, self._resolver.suppliers)
+        self._is_solved = is_solved
+        self._suppliers = Suppliers(tree)
+        self._comparison = Comparison(self._project, self._suppliers)
         self._radius = Radius(self._project)
 
     def references(self, path: str) -> Sequence[Use]:
@@ -35,7 +38,11 @@ class TypeScriptProgram:
     def resolve(self, path: str, reference: Use) -> Answer:
         source = self._project.source(path)
         with self._question():
-            return self._resolver.resolve(source, reference) if source else CannotTell()
+            return (
+                resolve(demand_of(source, reference), self._suppliers, self._is_solved)
+                if source
+                else CannotTell()
+            )
 
     def unmet(self, found: Found) -> Symbol | None:
         if not isinstance(found, Sighting) or found.symbol is None:
@@ -49,7 +56,7 @@ class TypeScriptProgram:
         if source is None:
             return Impact(frozenset(), frozenset())
         with self._question():
-            return self._radius.impact(source, reference, self._resolver.is_checked(source, reference))
+            return self._radius.impact(source, reference, is_checked(demand_of(source, reference)))
 
     def neighbours(self, symbol: Symbol) -> Sequence[Neighbour]:
         with self._question():

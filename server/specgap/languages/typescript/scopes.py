@@ -82,10 +82,14 @@ def declared_by(statement: Site) -> Iterator[Site]:
     pending = [statement]
     while pending:
         site = pending.pop()
-        if site.kind in _WRAPPERS or (site.kind == "expression_statement" and site.part("internal_module")):
+        if site.kind in _WRAPPERS:
             pending += reversed(site.parts)
         elif site.kind in nodes.VARIABLES:
             yield from (name for each in site.parts for name in names_in(each.field("name") or each))
+        elif site.kind in ("expression_statement", "await_expression"):
+            pending += (part for part in site.parts if part.kind != "class")
+        elif site.kind == "assignment_expression" and site.part("using"):
+            yield from site.parts[:1]
         elif site.kind == "import_statement":
             yield from _imported_by(site)
         elif site.kind == "import_alias":

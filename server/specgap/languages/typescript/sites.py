@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from tree_sitter import Node
 
@@ -14,6 +14,7 @@ from specgap.languages.typescript import nodes
 if TYPE_CHECKING:
     from specgap.languages.typescript.project import Source
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _ESCAPE = re.compile(r"\\(?:u\{?([\da-fA-F]{4,5})\}?|x([\da-fA-F]{2})|(.))", re.DOTALL)
@@ -46,6 +47,11 @@ class Site(NamedTuple):
     @property
     def first(self) -> Site | None:
         return next(iter(self.parts), None)
+
+    @property
+    def position(self) -> int:
+        """Its place among the parts of the node around it."""
+        return _positions(self.up).get(self, 0)
 
     @property
     def string(self) -> str | None:
@@ -123,17 +129,22 @@ class Site(NamedTuple):
                 pending.append(Site(source, child))
 
 
-def kept(read: Callable[[Site], T]) -> Callable[[Site], T]:
-    """Reads each site once."""
+def kept(read: Callable[Concatenate[Site, P], T]) -> Callable[Concatenate[Site, P], T]:
+    """Reads each site once. What is read must not depend on inference, which may be cut short."""
 
     @wraps(read)
-    def reader(site: Site) -> T:
-        key, known = (read, site.node.id), site.source.known
+    def reader(site: Site, /, *arguments: P.args, **options: P.kwargs) -> T:
+        key, known = (read, site.node.id, arguments), site.source.known
         if key not in known:
-            known[key] = read(site)
+            known[key] = read(site, *arguments, **options)
         return cast(T, known[key])
 
     return reader
+
+
+@kept
+def _positions(whole: Site) -> dict[Site, int]:
+    return {part: at for at, part in enumerate(whole.parts)}
 
 
 def unescape(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from specgap.languages.typescript import paths
 from specgap.trees.tree import Tree, decode
@@ -14,32 +15,42 @@ class Suppliers:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._holding: dict[str, list[str]] = {}
+        self._matches = cache(self._match)
 
-    def holding(self, name: str, others: Callable[[], Iterable[str]]) -> list[str]:
-        """The source files that have a word. `others` are searched for with it, since they come next."""
-        if name not in self._holding:
-            words = frozenset({name, *others()}.difference(self._holding))
+    def any_code(self, word: str, pattern: str = "", *, others: Callable[[], Iterable[str]]) -> bool:
+        """Whether a file of product code has the word and fits the pattern.
+
+        `others` are searched for together with the word, since they will be asked about next.
+        """
+        if word not in self._holding:
+            words = frozenset({word, *others()}.difference(self._holding))
             found = defaultdict(list)
-            for path in filter(paths.is_source, self._tree.search(words, paths.SUFFIXES)):
-                for word in words.intersection(_WORD.findall(self.text(path))):
-                    found[word].append(path)
-            self._holding |= {word: found[word] for word in words}
-        return self._holding[name]
+            for path in filter(paths.is_product, self._tree.search(words, paths.SUFFIXES)):
+                for each in words.intersection(_WORD.findall(self._text(path))):
+                    found[each].append(path)
+            self._holding |= {each: found[each] for each in words}
+        return self._matches(word, pattern)
 
-    def text(self, path: str) -> str:
+    def _match(self, word: str, pattern: str) -> bool:
+        return any(re.search(pattern, self._text(path)) for path in self._holding[word])
+
+    def _text(self, path: str) -> str:
         return decode(self._tree.read(path) or b"")
 
 
-def assigns(text: str, name: str) -> bool:
-    """Whether code may give some object a member of this name, as far as its text shows."""
+def assigning(name: str) -> str:
+    """The pattern of code that may give some object a member of this name."""
     word = re.escape(name)
-    return re.search(rf"""\.{word}\s*=(?![=>])|["'`]{word}["'`]|(?<![\w$.]){word}\??:""", text) is not None
+    return rf"""\.{word}\s*=(?![=>])|["'`]{word}["'`]|(?<![\w$.]){word}\??:"""
 
 
-def declares(text: str, name: str) -> bool:
-    return (
-        re.search(
-            rf"\b(?:class|interface|type|enum|namespace|function|const|let|var)\s+{re.escape(name)}\b", text
-        )
-        is not None
-    )
+def declaring(owner: str, member: str) -> str:
+    """The pattern of a file that declares the owner, and has the member's name."""
+    keywords = "class|interface|type|enum|namespace|function|const|let|var"
+    return rf"(?s)\A(?=.*{re.escape(member)}).*?\b(?:{keywords})\s+{re.escape(owner)}\b"
+
+
+def listing(name: str) -> str:
+    """The pattern of a member's declaration in a class or type."""
+    modifiers = r"(?:(?:public|protected|static|abstract|readonly|async|get) )*"
+    return rf"(?m)(?:^[ \t]+|[{{;] ){modifiers}{re.escape(name)}\??\s*[(<:=]"

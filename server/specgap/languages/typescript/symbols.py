@@ -99,9 +99,13 @@ def owner_of(member: Site, is_key: bool = False) -> Owner:
 def owner_at(body: Site, is_key: bool = False) -> Owner:
     """The name of a type or object, or of what it is part of."""
     path: list[str] = []
+    is_argument = False
     for site in (body, *body.around()):
         if site.kind in nodes.PARAMETERS and is_key and site.up.up.kind in nodes.FUNCTIONS:
             return _callable(site.up.up)
+        is_argument |= site.kind == "type_arguments"
+        if is_key and is_argument and _is_component(site):
+            return Owner(name_of(site), is_callable=True)
         if site.kind in nodes.NAMED_TYPES or site.kind == "variable_declarator":
             return Owner(".".join([name_of(site), *path]))
         if site.kind in nodes.FUNCTIONS and not _is_inline(site):
@@ -182,6 +186,15 @@ def _callable(function: Site) -> Owner:
         return Owner(name, is_callable=True)
     scope = name_of(member.up.up)
     return Owner(scope, is_callable=True) if name == "constructor" else Owner(name, True, scope)
+
+
+def _is_component(site: Site) -> bool:
+    """Whether a type argument in this declaration may be its props, as in `FC<{ title: string }>`."""
+    value = site.field("value") if site.kind == "variable_declarator" else None
+    is_callable = site.kind in nodes.CLASSES or (
+        value and value.kind in nodes.FUNCTIONS | {"call_expression"}
+    )
+    return bool(is_callable) and name_of(site)[:1].isupper()
 
 
 def _is_inline(function: Site) -> bool:

@@ -23,7 +23,7 @@ _MOST_STEPS = 12
 
 
 class Writes(NamedTuple):
-    """`passed` has the arguments of calls made for their effect. `computed` has the values put under any key."""
+    """`passed` has the arguments of calls made for their effect; `computed`, the values of computed keys."""
 
     targets: dict[Holder, list[Site]]
     passed: dict[Holder, list[Site]]

@@ -1,0 +1,86 @@
+"""What one use asks for: the shape in which its name is looked up, and what it shows of that name."""
+
+import re
+from typing import NamedTuple
+
+from specgap.languages.typescript import contexts, declarations, mocks, modules, nodes, scopes, values
+from specgap.languages.typescript.project import Source
+from specgap.languages.typescript.shapes import EMPTY, FOREIGN, UNKNOWN, Shape, parts
+from specgap.languages.typescript.sites import Site
+from specgap.languages.typescript.uses import Role, Use, is_global, is_script
+from specgap.model import Kind
+
+_SILENCER = re.compile(rb"@ts-(?:expect-error|ignore)|\$Expect(?:Type)?Error|\$FlowExpectedError")
+_LONGEST_LINE = 400
+_LONGEST_CHAIN = 8
+
+
+class Demand(NamedTuple):
+    site: Site
+    name: str
+    role: Role
+
+    @property
+    def held(self) -> Shape:
+        site = self.site
+        match self.role:
+            case "import":
+                return modules.origin(site) or UNKNOWN
+            case "module" | "global":
+                return UNKNOWN
+            case "member":
+                held = values.value(site.up.first, EMPTY)
+                return UNKNOWN if _starts_with_global(site.up) and FOREIGN in parts(held) else held
+            case "spy":
+                spied = mocks.spied(site.up.up)
+                return values.value(spied[0], EMPTY) if spied else UNKNOWN
+        whole = site.up if site.up.kind in ("object", "object_pattern") else site.up.up
+        return declarations.pattern_value(whole, EMPTY) if self.role == "pattern" else contexts.keys_of(whole)
+
+    @property
+    def kind(self) -> Kind:
+        """`method` if it is called, `type` if it is constructed or used as one, and otherwise `field`."""
+        site = self.site
+        if self.role in ("import", "pattern"):
+            local = site.up.field("alias", "value") or site
+            shown = map(_kind_of_use, scopes.mentions(local) if local.kind in nodes.NAMES else ())
+            return next((kind for kind in shown if kind != "field"), "field")
+        if self.role in ("member", "global"):
+            return _kind_of_use(site.up if self.role == "member" else site)
+        is_spied_on = self.role == "spy" and not self.is_untyped_string
+        return "method" if is_spied_on or site.up.kind == "method_definition" else "field"
+
+    @property
+    def is_untyped_string(self) -> bool:
+        """Whether it is `a["name"]` or `toHaveProperty("name")`, which the compiler may let pass."""
+        is_string = self.site.kind in nodes.STRINGS
+        return is_string and (self.role == "member" or self.site.up.up.called == "toHaveProperty")
+
+    @property
+    def is_silenced(self) -> bool:
+        """Whether a comment on its line or the one before says that the compiler rejects it."""
+        text, start = self.site.source.syntax.source, self.site.node.start_byte
+        before = text[max(start - _LONGEST_LINE, 0) : start].split(b"\n")[-2:]
+        after = text[start : start + _LONGEST_LINE].partition(b"\n")[0]
+        return _SILENCER.search(b" ".join([*before, after])) is not None
+
+
+def demand_of(source: Source, use: Use) -> Demand:
+    return Demand(source.at(use.start, use.end), use.name, use.role)
+
+
+def _kind_of_use(whole: Site) -> Kind:
+    if whole.kind in ("type_identifier", "nested_type_identifier") or whole.fills("constructor"):
+        return "type"
+    return "method" if whole.fills("function") or whole.up.kind in nodes.ELEMENTS else "field"
+
+
+def _starts_with_global(selection: Site) -> bool:
+    """Whether an expression starts with a global, in a test that has no other way to the project's code."""
+    start = selection
+    for _ in range(_LONGEST_CHAIN if is_script(selection.source.root) else 0):
+        start = start.bare
+        declared = scopes.bindings(start) if start.kind == "identifier" else ()
+        earlier = declared[0].up.field("value") if declared else start.field("object") or start.callee
+        start = earlier or start
+    return is_global(start)
