@@ -124,7 +124,7 @@ def declared(found: Lookup, arguments: tuple[Shape, ...], env: Env) -> Shape:
         if site.kind == "type_alias_declaration":
             return shape_of(site.field("value"), bound([site], arguments))
         if site.kind == "type_parameter":
-            return env.types.get(site.parts[0]) or Loose(shape_of(site.field("constraint"), env))
+            return env.types.get(site.first or site) or Loose(shape_of(site.field("constraint"), env))
     return PRIMITIVE if sites else UNKNOWN
 
 

@@ -27,7 +27,7 @@ def inferred(
     pairs = enumerate(zip(scopes.parameters(taker or owner), call.arguments, strict=False))
     given = tuple((parameter.field("type"), argument) for at, (parameter, argument) in pairs if at != skipped)
     for at, parameter in enumerate(listed):
-        types[parameter.parts[0]] = (
+        types[parameter.first or parameter] = (
             written[at] if at < len(written) else Lazy(_infer, parameter, given, env, inner)
         )
     return inner
@@ -35,7 +35,7 @@ def inferred(
 
 def _infer(parameter: Site, given: tuple[tuple[Site | None, Site], ...], env: Env, inner: Env) -> Shape:
     """It is loose, since other arguments, or the place that the result goes to, may widen it."""
-    name = parameter.parts[0].text
+    name = (parameter.first or parameter).text
     for written, argument in given:
         if written and (shape := _match(name, written, Lazy(values.value, argument, env))):
             return Loose(shape)
@@ -76,4 +76,4 @@ def _argument(part: Shape, generic: str, index: int) -> Shape:
     if not isinstance(part, Declared) or name is None or name.text != generic:
         return UNKNOWN
     listed = part.sites[0].parts_of("type_parameters")[index:]
-    return part.env.types.get(listed[0].parts[0], UNKNOWN) if listed else UNKNOWN
+    return part.env.types.get(listed[0].first or listed[0], UNKNOWN) if listed else UNKNOWN

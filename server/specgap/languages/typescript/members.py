@@ -99,7 +99,7 @@ def objects_of(shape: Shape) -> Shape:
 
 @remembered((UNKNOWN,))
 def bases(declared: Declared) -> tuple[Shape, ...]:
-    found = []
+    found: list[Shape] = []
     for site in declared.sites:
         for base in outline.extended(site):
             if name := _standard(base):

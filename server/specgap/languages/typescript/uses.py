@@ -90,5 +90,9 @@ def _named_by(site: Site) -> Iterator[tuple[Site, Role]]:
             for key in keys
             if key.word not in ("", "constructor")
         )
-    elif kind == "jsx_attribute" and (prop := site.parts[0]).text.isidentifier():
-        yield from [(prop, "key")] if prop.text not in _SUPPLIED_BY_JSX else ()
+    elif (
+        kind == "jsx_attribute"
+        and (prop := site.parts[0]).text not in _SUPPLIED_BY_JSX
+        and prop.text.isidentifier()
+    ):
+        yield prop, "key"
