@@ -79,7 +79,8 @@ class Answers:
         if found.damaged or found.is_open or door is None or self._may_be_local(door, path, site):
             return CannotTell(found.damaged)
         holder = door.holder
-        if isinstance(holder, Module) and holder.holds(viewer) and self._is_known(door.name, viewer):
+        may_be_moved = door.below or (isinstance(holder, Module) and holder.holds(viewer))
+        if may_be_moved and self._is_known(door.name, viewer):
             return CannotTell()
         symbol = self._symbols.at_door(door, _kind_shown(door.name, path, site))
         return Missing(symbol, "likely" if len(path.segments) == 1 and path.role != "import" else "certain")
@@ -94,7 +95,10 @@ class Answers:
     def _may_be_local(self, door: Door, path: Path, site: Site) -> bool:
         """Whether a path's first name may be a macro's own word, or a dependency that is to be added."""
         name = path.segments[0].name.text
-        if site.at or door.name != name or name in site.viewer.normal.contents.named:
+        is_imported = any(
+            self._inference.names.is_broken_import(each, name) for each in site.viewer.outwards()
+        )
+        if site.at or door.name != name or is_imported:
             return False
         is_plain_value = name.islower() and (path.role not in ("call", "macro") or len(path.segments) > 1)
         return is_plain_value or path.role == "derive" or name in site.body.loose
@@ -102,10 +106,10 @@ class Answers:
     def _implementation(self, own: Def) -> Answer:
         """What a test's type implements must be in the trait."""
         trait = own.owner and self._inference.types.trait_of(own.owner)
-        if not trait or not isinstance(trait.head, Def | Door):
-            return Found()
+        if not trait or not isinstance(trait.head, Def):
+            return Found() if trait and isinstance(trait.head, str | Outside) else CannotTell()
         search = self._members.find(trait, own.name, "path", own.module)
-        if search.member or not isinstance(trait.head, Def) or trait.head.is_test:
+        if search.member or trait.head.is_test:
             return self._found(search.member, search) if search.member else CannotTell()
         if search.damaged or trait.head.contents.opaque:
             return CannotTell(search.damaged)

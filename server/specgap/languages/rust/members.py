@@ -6,7 +6,7 @@ from typing import Literal
 
 from specgap.languages.rust import standard
 from specgap.languages.rust.modules import Crate, Def, Module
-from specgap.languages.rust.names import Outside, is_visible
+from specgap.languages.rust.names import Door, Outside, is_visible
 from specgap.languages.rust.types import UNKNOWN, Frame, Ty, Types, frame_for
 
 Access = Literal["field", "method", "path"]
@@ -190,7 +190,9 @@ class Members:
             found = Member(held)
         elif not isinstance(head, str):
             search.is_open = True
-        if (
+        if found is None and search.name in ("from", "try_from") and isinstance(head, Def | Door):
+            search.is_open = True  # A blanket impl has the name, but is seldom what a test means.
+        elif (
             found is None
             and search.name in standard.UNIVERSAL
             and not (head is None or head in standard.POINTERS)

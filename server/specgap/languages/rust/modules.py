@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -325,6 +325,12 @@ class Crate:
             ]
         return self._macros[name]
 
+    def may_export(self, name: str) -> bool:
+        """Whether there is a macro of this name that another macro defines, and so may mark for export."""
+        paths = self.index.with_macro.get(name, ())
+        plain = {own.path for own in self.macros(name) if not own.item.marks.is_rewritten}
+        return not plain.issuperset(paths)
+
     def macro(self, name: str, path: str) -> Def | None:
         """The macro that a call in this file most likely means."""
         own = sorted(self.macros(name), key=lambda each: (each.path != path, each.item.marks.is_off))
@@ -436,4 +442,5 @@ def _macros_among(items: list[Item], name: str, is_test: bool) -> Iterator[tuple
         elif item.form == "mod":
             yield from _macros_among(item.members or [], name, is_test or item.marks.is_test_code)
         elif item.form == "call" and item.code and b"macro_rules" in item.code.data:
-            yield from _macros_among(_reading("", item.code) or [], name, is_test or item.marks.is_test_code)
+            for inner, is_test_code in _macros_among(_reading("", item.code) or [], name, is_test):
+                yield replace(inner, marks=replace(inner.marks, is_rewritten=True)), is_test_code

@@ -38,12 +38,14 @@ Meaning = Module | Def | Outside
 class Door(NamedTuple):
     """Where test code first asks the product for a name: a module, or an enum.
 
-    The name `is_borrowed` if it is there only through one of the module's private imports.
+    The name `is_borrowed` if it is there only through one of the module's private imports. If it is
+    asked of a module that is still to be written, `below` is the way to that module from `holder`.
     """
 
     holder: Module | Def
     name: str
     is_borrowed: bool = False
+    below: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +95,11 @@ class Names:
         steps = [self._first(path, scope, spaces[0])]
         for at, segment in enumerate(path.segments[1:], 1):
             holders = steps[-1].meanings
+            if not holders and (door := _unwritten_module(steps[-1], scope if at == 1 else None)):
+                steps.append(
+                    Lookup(door=Door(door.holder, segment.name.text, below=(*door.below, door.name)))
+                )
+                continue
             if not holders or not (
                 path.role == "import" or all(_is_holder(each, segment) for each in holders)
             ):
@@ -111,12 +118,11 @@ class Names:
     def lexical(self, scope: Module, name: str, space: Space) -> Lookup:
         """A name that stands alone, or at the start of a path."""
         key = scope, name, space
-        if key in self._lexical:
-            return self._lexical[key]
-        found = self._in_scopes(scope, name, space)
-        if not self._depth:
-            self._lexical[key] = found
-        return found
+        if self._depth:
+            return self._in_scopes(scope, name, space)
+        if key not in self._lexical:
+            self._lexical[key] = self._in_scopes(scope, name, space)
+        return self._lexical[key]
 
     def imported(self, own: Def, space: Space) -> Lookup:
         """What a `use` brings in. A failure in the middle of a cycle is not kept."""
@@ -166,10 +172,12 @@ class Names:
         failures = []
         for module in scope.outwards():
             is_own = name in module.contents.named
-            found = self._search(module, name, space, scope) if is_own or not extern else Lookup()
+            # A glob hides a crate of the same name, except from an import.
+            is_crate = extern and self._depth and not is_own
+            found = Lookup() if is_crate else self._search(module, name, space, scope)
             if found.meanings:
                 return found
-            if is_own and found.door and not extern and self._is_broken_import(module, name):
+            if is_own and found.door and not extern and self.is_broken_import(module, name):
                 return found
             failures.append(found)
             if not module.is_block:
@@ -183,9 +191,9 @@ class Names:
         failed = _merged(failures)
         return self._with_macro_use(failed, scope.crate, name) if space == "macro" else failed
 
-    def _is_broken_import(self, module: Module, name: str) -> bool:
+    def is_broken_import(self, module: Module, name: str) -> bool:
         """Whether an import claims a name for something that is still to be written."""
-        imports = (own for own in module.contents.named[name] if own.item.form == "use")
+        imports = (own for own in module.contents.named.get(name, ()) if own.item.form == "use")
         return any(not self.imported(own, "any").meanings for own in imports)
 
     def _extern(self, crate: Crate, name: str) -> Lookup | None:
@@ -271,6 +279,7 @@ class Names:
         if not any(option.meanings for option in options):
             globs = [found for glob, found in self._globs_of(holder).items() if is_visible(glob, viewer)]
             is_open = bool(holder.contents.opaque) or any(_is_unlisted(found) for found in globs)
+            is_open |= space in ("macro", "any") and holder.above is None and holder.crate.may_export(name)
             options.append(Lookup((), door, is_open, holder.damaged_by(name)))
         return _merged(options)
 
@@ -296,6 +305,21 @@ def _crate_of(own: Def) -> Module | Outside:
     name = own.item.type.last if isinstance(own.item.type, Path) else ""
     crate = own.module.crate if name == "self" else own.module.crate.externs.get(name)
     return crate.root if crate else Outside((name,))
+
+
+def _unwritten_module(found: Lookup, scope: Module | None) -> Door | None:
+    """A name that starts a path is a module of the product only if an import in `scope` says so."""
+    door = found.door
+    if (
+        door is None
+        or found.is_open
+        or found.damaged
+        or not door.name.islower()
+        or door.name in standard.NAMES
+    ):
+        return None
+    is_imported = scope is None or any(door.name in module.contents.named for module in scope.outwards())
+    return door if is_imported and isinstance(door.holder, Module) else None
 
 
 def _is_holder(meaning: Meaning, segment: Segment) -> bool:

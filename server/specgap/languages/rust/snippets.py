@@ -15,9 +15,10 @@ from specgap.model import Span
 from specgap.trees.tree import decode
 
 _GRAMMAR = tree_sitter.Language(tree_sitter_rust.language())
-# Valid Rust that the grammar rejects. Each is blanked, so that nothing moves.
-_UNKNOWN_TO_GRAMMAR = re.compile(
-    rb"(?<=\bt)ry(?=!)|\bsafe(?= +(?:fn|static)\b)|\#\[cfg\([^\[\]\n]*\)\](?=\s*(?:ref |mut )*[a-z_]\w*,\s)"
+# Valid Rust that the grammar rejects. Each is written over, so that nothing moves.
+_RESERVED_MACRO = re.compile(rb"\b(?:try|str|bool|char|[iuf](?:8|16|32|64|128|size))(?=![(\[{ ])")
+_UNKNOWN_SYNTAX = re.compile(
+    rb"\bsafe(?= +(?:fn|static)\b)|\#\[cfg\([^\[\]\n]*\)\](?=\s*(?:ref |mut )*[a-z_]\w*,\s)"
 )
 _TRIVIA = frozenset({"line_comment", "block_comment", "attribute_item", "inner_attribute_item"})
 _TOKEN_TREES = frozenset({"token_tree", "token_tree_pattern"})
@@ -104,14 +105,13 @@ class Syntax(Parsed):
     """A snippet's syntax tree."""
 
     def __init__(self, snippet: Snippet) -> None:
-        super().__init__(_GRAMMAR, _UNKNOWN_TO_GRAMMAR.sub(lambda gap: b" " * len(gap[0]), snippet.data))
+        data = _RESERVED_MACRO.sub(lambda name: name[0].upper(), snippet.data)
+        super().__init__(_GRAMMAR, _UNKNOWN_SYNTAX.sub(lambda gap: b" " * len(gap[0]), data))
         self.snippet = snippet
 
     def name(self, node: Node) -> Name:
         start = node.start_byte + 2 * self.source.startswith(b"r#", node.start_byte)
         text = self.snippet.data[start : node.end_byte].decode(errors="replace")
-        if self.snippet.data.startswith(b"try!", start):
-            text = "try"
         return Name(text, *self.snippet.origin(start))
 
     def cut(self, node: Node) -> Snippet:

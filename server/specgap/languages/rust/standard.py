@@ -17,7 +17,7 @@ TRAITS = {name: members for (kind, name), members in _LISTS.items() if kind == "
 TYPES = {name: members for (kind, name), members in _LISTS.items() if kind == "type"}
 MACROS = _LISTS["other", "macros"]
 MEMBERS = _LISTS["other", "members"].union(*TRAITS.values(), *TYPES.values())
-NAMES = _LISTS["other", "types"].union(TRAITS, TYPES)
+NAMES = _LISTS["other", "types"].union(TRAITS, TYPES, words("cmp fmt fs io iter mem ops ptr slice thread"))
 CRATES = frozenset({"std", "core", "alloc", "proc_macro", "test"})
 
 PRIMITIVES = words("bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize")

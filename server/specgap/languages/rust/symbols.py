@@ -60,10 +60,9 @@ class Symbols:
         if isinstance(door.holder, Def):
             return self.of_owner(door.holder, door.name, "variant")
         module = door.holder.normal
-        if kind == "module":
-            path = beside(module.place, door.name)
-            return Symbol(path, kind, path, f"{module.home}::{door.name}")
-        return Symbol(door.name, kind, module.place, module.home)
+        below = (*door.below, door.name) if kind == "module" else door.below
+        place, home = beside(module.place, "/".join(below) or "."), "::".join((module.home, *below))
+        return Symbol(place if kind == "module" else door.name, kind, place, home)
 
     def of_meaning(self, door: Door, meaning: Meaning) -> Symbol | None:
         if isinstance(meaning, Module):
