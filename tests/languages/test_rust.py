@@ -172,6 +172,15 @@ def test_an_id_that_names_no_test(tmp_path, wrong):
     assert rules(report) == ["unmatched-test"]
 
 
+@pytest.mark.parametrize(
+    "generator", ['cases!("data/*.txt");', "#[parameterized(n = { 1 })]\nfn made(n: u8) {}"]
+)
+def test_generated_tests_count_by_their_ids(tmp_path, generator):
+    scored = {"specgap.toml": '[task]\nscored = ["made::one", "my-crate::it made::two"]\n'}
+    report = task(tmp_path, f"use my_crate::finish_up;\n{generator}\n", **scored)
+    assert (report["needs"][0]["blocked_tests"], rules(report)) == (2, [])
+
+
 def test_the_interface_line_spells_the_module_as_rust_does(tmp_path):
     report = task(tmp_path, with_body("a::b::run();"), "pub mod a { pub mod b {} }")
     assert report["needs"][0]["interface"].startswith("The module `my_crate::a::b` must declare the function")

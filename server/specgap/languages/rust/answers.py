@@ -123,7 +123,7 @@ class Answers:
         if self._is_solved and search.visited[-1].head is None:
             return self._guess(search, words)
         symbol = self._absent(search, site)
-        if symbol is None or (search.access != "field" and self._may_be_extended(search, words)):
+        if symbol is None or (symbol.kind == "method" and self._may_be_extended(search, words)):
             return CannotTell()
         return Missing(symbol, "certain" if isinstance(search.visited[0].head, Def) else "likely")
 

@@ -282,7 +282,7 @@ class _Walker(Lowering):
         name, code = path.last if path else "", self.syntax.inside(parts(node)[-1])
         if name in _QUOTING:
             return None
-        if name not in standard.MACROS:
+        if name not in standard.MACROS and not name.startswith(("assert", "prop_assert")):
             self._body.loose |= code.words()
         elif name not in ("vec", "matches"):
             self._captures(code)
@@ -361,7 +361,7 @@ def _composed(node: Node, inner: tuple[Term, ...]) -> Term:
         case "parenthesized_expression" | "reference_expression" | "unsafe_block" | "expression_statement":
             return last
         case "unary_expression":
-            return Derived(last, "*") if node.children[0].type == "*" else last
+            return Derived(last, {"-": "Neg", "!": "Not"}.get(node.children[0].type, "*"))
         case "tuple_expression" | "unit_expression":
             return Shape("tuple", inner)
         case "array_expression":

@@ -26,8 +26,8 @@ class Comparison:
         if isinstance(meaning, Outside):
             return None
         if isinstance(meaning, Module) and meaning.above is None:
-            is_there = self._module(meaning) or self._crates.packages.manifest(meaning.crate.package.folder)
-            return None if is_there else found.symbol
+            has_manifest = self._crates.packages.manifest(meaning.crate.package.folder)
+            return None if has_manifest or self._module(meaning) else found.symbol
         if isinstance(meaning, Def) and meaning.owner:
             searches = self._searches(meaning.owner, meaning.name, "path", viewer)
             is_there = any(search.member or search.damaged for search in searches)

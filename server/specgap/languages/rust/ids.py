@@ -41,6 +41,7 @@ def read_id(scored: str) -> TestId:
     keys = [prefix + path for path in paths]
     if len(segments) == 1 and not prefix:
         keys.append(f"*{segments[0]}")
+    keys.append(prefix)  # The root of a target, in which a macro may generate tests.
     word = next(
         (each for each in reversed(segments) if not re.match(r"case_\d|\w+_\d+_|\w*_expects", each)), None
     )

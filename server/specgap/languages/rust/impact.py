@@ -22,12 +22,11 @@ class Radius:
             for own in self._code
             if own.item.form == "fn" and own.item.marks.is_test
         }
-        unseen = {
-            _unseen(call, crate.binary)
-            for module in modules
-            for call in module.contents.opaque
-            if call.is_test
-        }
+        generators = [
+            *(call for module in modules for call in module.contents.opaque if call.is_test),
+            *(own for own in self._code if own.item.marks.is_rewritten and own not in self._tests),
+        ]
+        unseen = {_unseen(own, crate.binary) for own in generators}
         self.tests = frozenset(self._tests.values()) | unseen
         self._users: dict[Def, frozenset[Test]] = {}
 
@@ -69,7 +68,7 @@ class Radius:
         return mentioning
 
 
-def _unseen(call: Def, binary: str) -> Test:
+def _unseen(macro: Def, binary: str) -> Test:
     """Stands for the tests that a macro may generate in a module."""
-    test = make_test(call.path, "::".join(call.module.address), binary)
+    test = make_test(macro.path, "::".join(macro.module.address), binary)
     return Test(test.path, test.name, test.keys[:-1], declared=False)

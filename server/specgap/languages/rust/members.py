@@ -7,6 +7,7 @@ from typing import Literal
 from specgap.languages.rust import standard
 from specgap.languages.rust.modules import Crate, Def, Module
 from specgap.languages.rust.names import Door, Outside, is_visible
+from specgap.languages.rust.terms import Path
 from specgap.languages.rust.types import UNKNOWN, Frame, Ty, Types, frame_for
 
 Access = Literal["field", "method", "path"]
@@ -130,7 +131,10 @@ class Members:
             (trait.module, *crate.modules_in(crate.index.implementing.get(trait.name, ())))
         ):
             for impl in module.contents.impls:
-                if self._trait_head(impl) is not trait:
+                written = next(iter(impl.item.bounds), None)
+                # The trait is known only by its name if it has `cfg` alternatives.
+                is_namesake = isinstance(written, Path) and written.last == trait.name
+                if self._trait_head(impl) not in (trait, None if is_namesake else trait):
                     continue
                 subject = self._types.implemented(impl)
                 if subject.head == "bounds" and all(
@@ -204,7 +208,10 @@ class Members:
         self._note_doubts(own, search)
         if search.access == "path" and own.item.form == "enum" and search.name in own.contents.named:
             return Member(held, own.contents.named[search.name][0])
-        for impl in self.impls(own, search.viewer):
+        impls = self.impls(own, search.viewer)
+        for impl in (
+            sorted(impls, key=lambda impl: _differ(self._subject(impl), held)) if held.arguments else impls
+        ):
             self._note_doubts(impl, search)
             trait = self._types.trait_of(impl)
             written = _first_visible(held, impl.contents.named.get(search.name, ()), search)
@@ -224,8 +231,16 @@ class Members:
             crate = own.module.crate
             for module in (own.module, *crate.modules_in(crate.index.implementing.get(own.name, ()))):
                 search.is_open |= module.contents.includes or module.contents.mentions_opaquely(own.name)
+                search.is_open |= any(_has_local_impl(each, search.name) for each in module.contents.all)
                 search.damaged = search.damaged or module.damaged_by(search.name)
+            # An impl may call the type by another name.
+            members = self.named(search.name, False, [crate])
+            aliased = (each for each in members if each.owner and self._subject(each.owner).head is own)
+            found = _first_visible(held, aliased, search)
         return found
+
+    def _subject(self, container: Def) -> Ty:
+        return self._types.implemented(container) if container.item.form == "impl" else UNKNOWN
 
     def _of_traits(
         self, held: Ty, traits: list[Ty], impl: Def | None, search: Search, with_supertraits: bool = True
@@ -271,7 +286,7 @@ class Members:
         """The members of an `impl dyn Trait`."""
         crate = held.head.module.crate if isinstance(held.head, Def) else search.viewer.crate
         for member in self.named(search.name, False, [crate]):
-            subject = self._types.implemented(member.owner) if member.owner else UNKNOWN
+            subject = self._subject(member.owner) if member.owner else UNKNOWN
             if subject.head == "bounds" and subject.argument().head is held.head:
                 return Member(held, member)
         return None
@@ -303,6 +318,18 @@ class Members:
 
 def _derives(own: Def) -> Iterator[str]:
     return (path[-1].text for path in own.item.marks.derives)
+
+
+def _differ(subject: Ty, held: Ty) -> bool:
+    """Whether an impl is for other type arguments."""
+    pairs = zip(subject.arguments, held.arguments, strict=False)
+    return any(a.head != b.head and not {a.head, b.head} & {None, "bounds"} for a, b in pairs)
+
+
+def _has_local_impl(own: Def, name: str) -> bool:
+    """An impl inside a function or a `const _` holds everywhere."""
+    code = own.item.code.data if own.item.code and own.item.form in ("fn", "const") else b""
+    return b"impl" in code and f"fn {name}".encode() in code
 
 
 def _standard_members(head: str) -> frozenset[str]:

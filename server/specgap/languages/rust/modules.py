@@ -207,9 +207,12 @@ class Module:
             if not declared or len(self.address) >= MAX_MODULE_DEPTH:
                 return None
             declared.sort(key=lambda each: each.is_off)
-            pieces = [piece for each in declared for piece in self._pieces_of(each)]
-            above = {piece.path for module in self.outwards() for piece in module.pieces}
-            pieces = [piece for piece in pieces if piece.items is not None or piece.path not in above]
+            pieces = []
+            taken = {piece.path for module in self.outwards() for piece in module.pieces}
+            for piece in (piece for each in declared for piece in self._pieces_of(each)):
+                if piece.items is not None or piece.path not in taken:
+                    pieces.append(piece)
+                    taken.add(piece.path)
             if not pieces:
                 return None
             is_test = all(each.is_test for each in declared)
@@ -427,8 +430,15 @@ class Crates:
             folder = join(folder, name)
             file = path if count == len(names) else f"{folder}.rs"
             piece = Piece(file, folder, parent(file))
-            module = Module(crate, module, name, [piece], module.is_test or is_test(file))
+            module = Module(crate, module, name, [piece], module.is_test or self._is_of_tests(file))
         return module
+
+    def _is_of_tests(self, path: str) -> bool:
+        """Tests that were taken out of a new file of the product come without its imports."""
+        outline = self.outline(path)
+        items = outline.items if outline else []
+        has_imports = any(item.form in ("use", "glob") and not item.marks.is_test_code for item in items)
+        return is_test(path) or (has_imports and any(item.marks.is_test for item in items))
 
 
 def _has_file(module: Module, path: str) -> bool:
