@@ -223,6 +223,11 @@ def test_milestones_come_after_their_dependencies(tmp_path, files, earlier):
     assert len(discover([tmp_path])) == (1 if "selected_milestone_ids.txt" in files else 2)
 
 
+def test_an_earlier_milestone_without_its_text_is_named(tmp_path):
+    task = audit(stored(tmp_path, swe_milestone, {"t/dependencies.csv": "source_id,target_id\nM0,M1.1\n"}))
+    assert "`t/M0` cannot be read: `SRS.md` does not exist" in task["findings"][0]["message"]
+
+
 def steps(upstream):
     files = {
         name: text for name, text in harbor().items() if name.startswith(("t/environment", "t/tests/test.sh"))

@@ -79,7 +79,7 @@ class HarborStep(Harbor):
     """All steps share one container, so each starts from the solution of the one before."""
 
     def fits(self) -> bool:
-        is_placed = self.folder.parent.name == STEPS and self.has(self.TEXT) and self.has(f"../../{SETTINGS}")
+        is_placed = self.folder.parent.name == STEPS and self.has(f"../../{SETTINGS}")
         return is_placed and (self._steps is None or self.folder.name in self._steps)
 
     @property

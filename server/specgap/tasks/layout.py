@@ -117,7 +117,7 @@ class Layout(ABC):
     def text(self, path: Path) -> str:
         text = self.files.text(path)
         if text is None:
-            raise SpecgapError("the task needs this file, which does not exist", Place(path))
+            raise SpecgapError(f"`{path.name}` does not exist", Place(path))
         return text
 
     def json(self, path: Path, shape: type[T]) -> T:

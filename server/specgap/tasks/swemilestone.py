@@ -46,7 +46,7 @@ class Milestone(Layout):
     MAY_KEEP_TESTS = True
 
     def fits(self) -> bool:
-        if not (self.folder.parent.name == "srs" and self.has(self.TEXT) and self.has(f"../../{METADATA}")):
+        if not (self.folder.parent.name == "srs" and self.has(f"../../{METADATA}")):
             return False
         try:
             return self._is_selected(self.folder.name)
