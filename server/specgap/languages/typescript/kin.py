@@ -150,7 +150,11 @@ def _listed(shape: Shape) -> Iterator[Site]:
 
 def _written(source: Source, holder: tuple[int | str, ...]) -> list[Site]:
     targets = writes(source.root).targets
-    return [sites[0].parts[-1] for key, sites in targets.items() if key[:-1] == holder and sites[0].parts]
+    return [
+        sites[0].parts[-1]
+        for key, sites in targets.items()
+        if key[:-1] == holder and sites and sites[0].parts
+    ]
 
 
 def _yields(name: Site) -> str | None:

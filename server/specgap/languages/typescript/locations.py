@@ -91,7 +91,8 @@ class Locator:
                 r"(?:file|link|portal):(.*)", str(self.settings.dependencies(each).get(package))
             )
             homes += [paths.beside(each, linked[1])] if linked else []
-        if not homes and (workspace := self.settings.workspace(specifier)):
+        workspace = None if homes else self.settings.workspace(specifier)
+        if workspace and not _is_other_release(versions[:1], self.settings.package(workspace[0])):
             homes.append(workspace[0])
         for home in homes:
             yield from self._entries(home, inside)
@@ -147,6 +148,12 @@ def _mapped(aliases: Iterable[Alias], specifier: str) -> Iterator[tuple[str, str
         ):
             middle = specifier[len(start) : len(specifier) - len(end)]
             yield from ((pattern, paths.beside("", target.replace("*", middle))) for target in targets)
+
+
+def _is_other_release(wanted: list[object], manifest: dict[str, object]) -> bool:
+    """Whether a dependency asks for another major version than the workspace of its name has."""
+    found = (re.match(r"[~^]?(\d+)\.[^|]*$", str(each)) for each in (*wanted, manifest.get("version")))
+    return len({major[1] for major in found if major}) > 1
 
 
 def _is_marked(pattern: str, specifier: str) -> bool:

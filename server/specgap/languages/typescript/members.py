@@ -71,7 +71,7 @@ def look_up(shape: Shape, name: str) -> Lookup:
         case Declared():
             return first_of(_in_declared(shape, name))
         case Assigned():
-            return first_of(_in_assigned(shape, name))
+            return first_of(_in_mixins(shape, name))
         case Options():
             return options.look_up(shape, name)
         case Generic():
@@ -185,6 +185,21 @@ def _by_index(site: Site, env: Env) -> Lack:
     return Lack(Doubt.OPEN, Lazy(annotations.shape_of, index and index.field("type"), env))
 
 
+def _in_mixins(start: Assigned, name: str) -> Iterator[Lookup]:
+    """In what is assigned to, and then in all that is mixed into it. Calls may go in a circle."""
+    reached: list[Shape] = [start]
+    seen = set(reached)
+    for shape in reached:
+        if not isinstance(shape, Assigned):
+            yield look_up(shape, name)
+            continue
+        yield from _in_assigned(shape, name)
+        passed = writes(shape.source.root).passed.get(shape.holder, ())
+        mixins = dict.fromkeys(mixin for argument in passed for mixin in _mixed_into(argument))
+        reached += [mixin for mixin in mixins if mixin not in seen]
+        seen.update(mixins)
+
+
 def _in_assigned(assigned: Assigned, name: str) -> Iterator[Lookup]:
     source, written = assigned.source, writes(assigned.source.root)
     if targets := written.targets.get((*assigned.holder, name)):
@@ -195,8 +210,6 @@ def _in_assigned(assigned: Assigned, name: str) -> Iterator[Lookup]:
             key = call.arguments[:2][-1]
             if key.string in (name, None):
                 yield Member((key,), shape=UNKNOWN) if key.string else NO_IDEA
-        else:
-            yield from (look_up(mixin, name) for mixin in _mixed_into(argument))
     computed = written.computed.get(assigned.holder, [])
     doubt = Doubt.UNTYPED if all(map(_is_data, computed)) else Doubt.TOTAL
     is_own = not (source.is_typed or source.is_test_side) and assigned.holder[-1] == PROTOTYPE
@@ -214,6 +227,8 @@ def _in_assigned(assigned: Assigned, name: str) -> Iterator[Lookup]:
 
 def _is_data(value: Site) -> bool:
     """Whether a value is a literal or a parameter, rather than a function made or fetched on the spot."""
+    if value.kind == "ternary_expression":
+        return all(branch.kind != value.kind and _is_data(branch) for branch in value.parts[1:])
     if value.kind != "identifier":
         return value.kind in ("true", "false", "null", "undefined", "number", "string", "array")
     return all(name.up.kind in ("formal_parameters", "assignment_pattern") for name in scopes.bindings(value))
@@ -227,7 +242,11 @@ def _inherited(prototype: Assigned, name: str) -> Iterator[Lookup]:
     for argument in written.passed.get(prototype.holder[:-1], ()):
         call = argument.up.up
         if call.called == "inherits" and call.arguments[0] == argument:
-            yield look_up(calls.instance(values.value(call.arguments[-1], EMPTY), ()), name)
+            base = call.arguments[-1]
+            known = _standard(base)
+            yield look_up(
+                Generic(known, ()) if known else calls.instance(values.value(base, EMPTY), ()), name
+            )
 
 
 @remembered((UNKNOWN,))
@@ -243,7 +262,8 @@ def _mixed_into(argument: Site) -> tuple[Shape, ...]:
         scopes.pattern_of(each) for site in functions for each in scopes.parameters(site)[position:][:1]
     )
     mixins = tuple(_assigned_to(taker) for taker in takers)
-    return mixins or ((FOREIGN,) if argument.kind == "this" and call.called in ("call", "apply") else ())
+    runs_constructor = call.called in ("call", "apply") and call.text[0].isupper() and position == 0
+    return (FOREIGN,) if runs_constructor else mixins
 
 
 @remembered(UNKNOWN)

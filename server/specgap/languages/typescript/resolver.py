@@ -97,7 +97,7 @@ def _module(demand: Demand, is_solved: bool) -> Answer:
 
 def _sighting(demand: Demand, found: Member) -> Found:
     declared = found.sites[0]
-    if declared.source.is_test_side:
+    if declared.source.is_test_side or demand.name == "constructor":
         return Found()
     module = next((part for part in parts(demand.held) if isinstance(part, Module)), None)
     if module and declared.up.up.kind != "class_body":

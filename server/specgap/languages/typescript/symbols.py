@@ -151,7 +151,9 @@ def holder_symbol(held: Declared, name: str, kind: Kind, is_key: bool) -> Symbol
 def assigned_name(assigned: Assigned) -> str | None:
     """How the file spells something that it assigns members to."""
     targets = writes(assigned.source.root).targets
-    target = next((sites[0] for holder, sites in targets.items() if holder[:-1] == assigned.holder), None)
+    target = next(
+        (sites[0] for holder, sites in targets.items() if sites and holder[:-1] == assigned.holder), None
+    )
     return _holder_name(target.parts[0]) if target and target.parts else None
 
 

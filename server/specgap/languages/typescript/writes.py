@@ -39,7 +39,8 @@ def writes(root: Site) -> Writes:
         if token.kind in ("=", "||=", "??=") and "assignment_expression" in token.up.kind:
             target = (token.up.field("left") or token).bare
             if holder := holder_of(target):
-                found.targets[holder].append(target)
+                is_rebinding = target.kind == "identifier" and holder[-1] == PROTOTYPE
+                found.targets[holder] += [] if is_rebinding else [target]
             elif target.kind == "subscript_expression" and (holder := holder_of(target.field("object"))):
                 found.computed[holder].append(token.up.parts[-1])
     for start in _STATEMENT_CALL.finditer(source.syntax.source):
