@@ -25,9 +25,9 @@ GENERATED_AFFIXES = re.compile(
 
 
 class Convention(NamedTuple):
-    """`cue` is where the text asks for what the name follows from."""
+    """`cue` is where the text asks for what the name follows from, if it must."""
 
-    cue: Excerpt
+    cue: Excerpt | None
     evidence: str
 
 
@@ -41,6 +41,8 @@ def convention(symbol: Symbol, around: Surroundings, text: Statements) -> Conven
 
 
 def _by_ground(symbol: Symbol, ground: Ground, text: Statements) -> Convention | None:
+    if ground.cue is None:
+        return Convention(None, f"{ground.reason}.")
     if not ground.is_interface:
         cue = text.naming(ground.cue)
         return Convention(cue, f"{ground.reason}.") if cue else None

@@ -1,7 +1,7 @@
 """What the tests use that the base lacks. `languages/protocol.py` has the table that this follows."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -160,6 +160,9 @@ class _Comparison:
             return None
         if self._after is None:
             return before if isinstance(before, Missing) else None
+        is_unsure = isinstance(before, CannotTell) and self._language.spells_names
+        if is_unsure and not self._solution_words.issuperset(WORD.findall(reference.name)):
+            return None
         after = self._after.resolve(path, reference)
         if isinstance(after, Missing):
             return after
@@ -196,7 +199,17 @@ class _Comparison:
 
     @cached_property
     def _solution_words(self) -> set[str]:
-        return self._words_in(self._sides.after) | _words(self._sides.solution or ())
+        """The words of the lines that the solution adds or removes, and of its paths."""
+        words = _words(self._sides.solution or ())
+        for path in self._solution_sources:
+            old, new = (Counter(_lines(tree, path)) for tree in (self._sides.base, self._sides.after))
+            words |= _words((old - new) + (new - old))
+        return words
+
+    @cached_property
+    def _solution_sources(self) -> list[str]:
+        suffixes = self._language.suffixes
+        return [path for path in self._sides.solution or () if any(end in path for end in suffixes)]
 
     @cached_property
     def _added_names(self) -> set[str]:
@@ -206,9 +219,7 @@ class _Comparison:
 
     def _words_in(self, tree: Tree) -> set[str]:
         """The words of the source files that the solution changes, as this tree has them."""
-        suffixes = self._language.suffixes
-        sources = (path for path in self._sides.solution or () if any(end in path for end in suffixes))
-        return _words(decode(tree.read(path) or b"") for path in sources)
+        return _words(decode(tree.read(path) or b"") for path in self._solution_sources)
 
     def _note_damage(self, program: Program[Any], path: str) -> None:
         self._damaged[path] = self._damaged.get(path) or program.damage(path)

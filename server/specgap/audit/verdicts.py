@@ -156,8 +156,14 @@ class Verdicts:
                     f"The earlier task {earlier.id} states it, in {stated.path}, line {stated.span.line}."
                 )
                 return Settled("earlier-task", own.about(symbol, demand.tests)[0], evidence)
-        follows = convention(symbol, demand.surroundings, own)
-        return Settled("convention", *follows) if follows else None
+        if follows := convention(symbol, demand.surroundings, own):
+            cue, evidence = follows
+            if cue is None:
+                return Settled("convention", own.about(symbol, demand.tests)[0], evidence)
+            return Settled(
+                "convention", cue, f"{evidence} The task asks for it in {cue.path}, line {cue.span.line}."
+            )
+        return None
 
 
 def _pair(lines: Sequence[InterfaceLine], symbols: Sequence[Symbol]) -> dict[Symbol, InterfaceLine]:

@@ -22,7 +22,7 @@ from specgap.trees.tree import Tree
 
 
 class Reference(Protocol):
-    """One use of one name in a file. It depends on that file's bytes alone."""
+    """One use of one name in a file. It can be resolved in any tree that has the file."""
 
     @property
     def name(self) -> str:
@@ -111,10 +111,11 @@ class Ground:
     """A rule of the language that gives a need its name, once the text asks for `cue`.
 
     `cue` is a bare identifier: an interface or trait to implement, or a field whose accessor is generated.
+    It is None if the need follows whatever the text says, as the old members of a renamed type do.
     `reason` is shown to the author: "`Close` is a method of the interface `io.Closer`".
     """
 
-    cue: str
+    cue: str | None
     reason: str
     is_interface: bool = True
 
@@ -168,6 +169,10 @@ class Language(Protocol[R]):
     @property
     def parameter_noun(self) -> str:
         """What it calls an argument that is passed by name: "keyword argument", "option"."""
+
+    @property
+    def spells_names(self) -> bool:
+        """Whether a solution can supply a name to a use of unknown type only by writing that name."""
 
     def is_source(self, path: str) -> bool:
         """Whether this file is code in this language, rather than something else or test data."""

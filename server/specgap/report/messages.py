@@ -42,7 +42,7 @@ def why(need: Need) -> str:
     if need.status == "text":
         return f"Not a gap: it is stated in {where}."
     if need.status == "convention":
-        return f"Not a gap: it follows from {where}. {need.evidence}"
+        return f"Not a gap: {need.evidence}"
     if need.evidence:
         return need.evidence
     if need.misnamed:

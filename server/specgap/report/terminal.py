@@ -80,8 +80,8 @@ def _evidence(report: Report, need: Need) -> Iterator[Text]:
 
 
 def _passage_label(need: Need) -> str:
-    if need.status in ("text", "convention"):
-        return "stated here" if need.status == "text" else "follows from this"
+    if need.status == "text":
+        return "stated here"
     if need.misnamed:
         return f"the tests say `{need.symbol.name}`"
     if need.symbol.holds:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import lru_cache
+from collections import OrderedDict
 from typing import NamedTuple
 
 from specgap.model import Place, SpecgapError
@@ -21,6 +21,13 @@ class Folder(NamedTuple):
     files: dict[str, str]
     folders: dict[str, str]
     listing: Listing
+
+
+NO_FOLDER = Folder({}, {}, Listing())
+FOLDERS_KEPT = 4096
+
+_recent: OrderedDict[str, Folder] = OrderedDict()
+"""Folders by their ids, since most are the same in the next task's commit."""
 
 
 class CommitTree(Tree):
@@ -56,8 +63,13 @@ class CommitTree(Tree):
         if folder not in self._folders:
             above, _, name = folder.rpartition("/")
             tree = self._folder(above).folders.get(name) if folder else f"{self.commit}^{{tree}}"
-            data = self._object(tree, folder) if tree else b""
-            self._folders[folder] = _parse_folder(data, len(self.commit) // 2)
+            if tree is None:
+                return NO_FOLDER
+            if (parsed := _recent.pop(tree, None)) is None:
+                parsed = _parse_folder(self._object(tree, folder), len(self.commit) // 2)
+            self._folders[folder] = _recent[tree] = parsed
+            if len(_recent) > FOLDERS_KEPT:
+                _recent.popitem(last=False)
         return self._folders[folder]
 
     def _object(self, name: str, path: str) -> bytes:
@@ -68,7 +80,6 @@ class CommitTree(Tree):
         return data
 
 
-@lru_cache(maxsize=1024)
 def _parse_folder(data: bytes, id_length: int) -> Folder:
     files: dict[str, str] = {}
     folders: dict[str, str] = {}

@@ -11,6 +11,7 @@ class Go:
     suffixes = (".go",)
     module_noun = "package"
     parameter_noun = "keyword argument"
+    spells_names = False
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)

@@ -14,6 +14,7 @@ class Java:
     suffixes = (".java",)
     module_noun = "package"
     parameter_noun = "element"
+    spells_names = False
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)

@@ -11,6 +11,7 @@ class Python:
     suffixes = (".py",)
     module_noun = "module"
     parameter_noun = "keyword argument"
+    spells_names = True
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)

@@ -14,6 +14,7 @@ class Rust:
     suffixes = (".rs",)
     module_noun = "module"
     parameter_noun = "parameter"
+    spells_names = False
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)

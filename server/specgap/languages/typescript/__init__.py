@@ -11,6 +11,7 @@ class TypeScript:
     suffixes = paths.SUFFIXES
     module_noun = "module"
     parameter_noun = "option"
+    spells_names = False
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)
