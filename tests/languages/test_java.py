@@ -75,6 +75,11 @@ def test_a_long_lineage_is_no_evidence(tmp_path):
     assert gaps_in(tmp_path, "new L0().far(); new Node().last();", **base) == ["last"]
 
 
+def test_code_that_a_comment_seems_to_swallow_is_not_clean(tmp_path):
+    report = audit(task(tmp_path, "// An old line end:\r@Test void runs() { new Node().last(); }"))
+    assert report["status"] == "incomplete"
+
+
 SUITE = """
     @Test void plain() { new Node().last(); }
     @Test void other() {}

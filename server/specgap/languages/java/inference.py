@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial as bind
 
 from specgap.languages.java.calls import Calls, Invocation, Lambda
+from specgap.languages.java.declarations import Class
 from specgap.languages.java.generics import Generics
 from specgap.languages.java.hierarchy import Hierarchy
 from specgap.languages.java.members import Members
@@ -13,6 +14,7 @@ from specgap.languages.java.terms import (
     Argument,
     Call,
     Case,
+    Contested,
     Derived,
     Function,
     LambdaParameter,
@@ -21,6 +23,7 @@ from specgap.languages.java.terms import (
     Reflected,
     Root,
     Select,
+    Term,
     This,
     Typed,
 )
@@ -48,12 +51,16 @@ class Inference:
         self._generics = Generics(hierarchy)
         self._calls = Calls(hierarchy, self._generics)
         self._values: Guarded[Key, Value] = Guarded(self._value, None, DEEPEST_EXPRESSION)
-        self._outcomes: dict[Key, Outcome] = {}
+        self._outcomes: dict[tuple[Source, Term], Outcome] = {}
 
     def outcome(self, source: Source, index: int) -> Outcome:
-        if (source, index) not in self._outcomes:
-            self._outcomes[source, index] = self._outcome(source, index)
-        return self._outcomes[source, index]
+        """A bare name means the same wherever it is in one scope, whatever its arguments."""
+        term = source.terms[index]
+        if isinstance(term, Call) and term.target is None:
+            term = Call(None, term.name, term.scope)
+        if (source, term) not in self._outcomes:
+            self._outcomes[source, term] = self._outcome(source, term)
+        return self._outcomes[source, term]
 
     def value(self, source: Source, index: int) -> Value:
         """A chain is evaluated from its start, so that its length does not count as depth."""
@@ -62,14 +69,14 @@ class Inference:
         while link is not None and (source, link) not in self._values.known:
             chain.append(link)
             term = source.terms[link]
-            link = term.target if isinstance(term, Call | Select | Derived) else None
+            link = term.target if isinstance(term, Call | Select | Derived | Contested) else None
         for link in reversed(chain):
             self._values((source, link))
         return self._values((source, index))
 
-    def _outcome(self, source: Source, index: int) -> Outcome:
+    def _outcome(self, source: Source, term: Term) -> Outcome:
         members, hierarchy = self._members, self._hierarchy
-        match source.terms[index]:
+        match term:
             case Name(name, "type", scope):
                 return hierarchy.simple(Viewer(source, scope), name)
             case Name(name, "qualifier", scope):
@@ -83,7 +90,7 @@ class Inference:
                 if found.lack and arguments is not None:
                     return replace(found, lack=replace(found.lack, arity=len(arguments)))
                 return found
-            case Select() as term:
+            case Select():
                 return self._selected(source, term)
             case Case(target, name, scope):
                 subject = self.value(source, target)
@@ -93,9 +100,9 @@ class Inference:
                     return members.selected(subject, "field", name, None)
                 found = members.bare("field", name, Viewer(source, scope))
                 return found if subject or found.hits else Outcome()
-            case Override() as term:
+            case Override():
                 return self._overridden(source, term)
-            case Reflected() as term:
+            case Reflected():
                 return self._reflected(source, term)
         return Outcome()
 
@@ -146,12 +153,21 @@ class Inference:
                 return self._superclass(own) if is_super else own
             case Derived() as term:
                 return self._derived(source, term)
+            case Contested(target, name, scope, None):
+                is_field = self._members.bare("field", name, Viewer(source, scope)).hits
+                return None if is_field else self.value(source, target)
+            case Contested(target, name, scope, Class() as inner):
+                found = self._hierarchy.member(Type(source, inner), "field", name, Viewer(source, scope))
+                return (
+                    self._field(found, Instance(Type(source, inner)))
+                    if found.hits
+                    else self.value(source, target)
+                )
             case Name() | Select() as term:
                 found = self.outcome(source, index)
                 if not found.hits or found.hits[0].member.group != "field":
                     return found.value
-                hit, receiver = found.hits[0], self._receiver(source, term, found)
-                return self._generics.of_member(hit, hit.member.type, self._generics.bindings(receiver, hit))
+                return self._field(found, self._receiver(source, term, found))
             case Call(name="getClass", arguments=()) as term:
                 receiver = self._receiver(source, term, self.outcome(source, index))
                 return Instance(self._hierarchy.jdk("java.lang.Class"), (partial(receiver),))
@@ -168,6 +184,10 @@ class Inference:
                         method, written, self._generics.bindings(interface, method)
                     )
         return None
+
+    def _field(self, found: Outcome, receiver: Value) -> Value:
+        hit = found.hits[0]
+        return self._generics.of_member(hit, hit.member.type, self._generics.bindings(receiver, hit))
 
     def _derived(self, source: Source, term: Derived) -> Value:
         target = self.value(source, term.target)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from specgap.languages.java import stubs
 from specgap.languages.java.declarations import Group
 from specgap.languages.java.hierarchy import Hierarchy, enclosing, is_type_like, scopes
 from specgap.languages.java.terms import Call
@@ -84,7 +85,8 @@ class Members:
             yield Outcome()
         imports = viewer.source.imports
         named = [each.names[:-1] for each in imports.get(name, ()) if each.is_static]
-        for names in named or (each.names for each in imports.get("*", ()) if each.is_static):
+        wildcards = (each.names for each in imports.get("*", ()) if each.is_static)
+        for names in named or (each for each in wildcards if stubs.may_supply(".".join(each), name)):
             yield self.selected(self._hierarchy.qualified(viewer.source, names), group, name, viewer)
 
 

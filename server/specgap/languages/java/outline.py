@@ -1,5 +1,6 @@
 """Reading a file's declarations, without looking into the bodies of its methods."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from tree_sitter import Node
@@ -27,6 +28,7 @@ from specgap.languages.java.parsing import (
     with_dimensions,
 )
 from specgap.languages.syntax import Parsed
+from specgap.model import Span
 
 FORMS = {
     "class_declaration": "class",
@@ -60,8 +62,12 @@ def read_outline(parsed: Parsed) -> Outline:
         elif name and node.type == "import_declaration":
             flags = (child_of_type(node, word) is not None for word in ("static", "asterisk"))
             imports.append(Import(dotted(parsed, name), *flags))
-    error, has_lombok = parsed.first_error(), b"lombok." in parsed.source
-    return Outline(package, tuple(imports), types, reader.classes, error, _doubts(parsed), has_lombok)
+    swallowed = _swallowed_line(parsed)
+    error, doubts = (
+        swallowed or parsed.first_error(),
+        parsed.words(parsed.root) if swallowed else _doubts(parsed),
+    )
+    return Outline(package, tuple(imports), types, reader.classes, error, doubts, b"lombok." in parsed.source)
 
 
 def members_of(body: Node | None) -> Iterator[Node]:
@@ -240,6 +246,15 @@ def _is_literal(node: Node) -> bool:
     node = node.child_by_field_name("operand") or node
     is_one_line = node.start_point.row == node.end_point.row
     return is_one_line and (node.type in ("true", "false") or node.type.endswith("_literal"))
+
+
+def _swallowed_line(parsed: Parsed) -> Span | None:
+    """A lone carriage return ends a comment for the compiler, but not for the grammar."""
+    for found in re.finditer(rb"\r[ \t]*\S", parsed.source):
+        node = parsed.root.descendant_for_byte_range(found.start(), found.end())
+        if node and node.type == "line_comment":
+            return parsed.span(node)
+    return None
 
 
 def _doubts(parsed: Parsed) -> frozenset[str]:

@@ -81,6 +81,16 @@ class Derived:
 
 
 @dataclass(frozen=True, slots=True)
+class Contested:
+    """A local variable, unless a field has its name: one of the class `inner`, or else any in scope."""
+
+    target: int
+    name: str
+    scope: Scope
+    inner: Class | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Argument:
     """The type that a call expects at a position."""
 
@@ -141,6 +151,7 @@ Term = (
     | Call
     | This
     | Derived
+    | Contested
     | Argument
     | Function
     | LambdaParameter

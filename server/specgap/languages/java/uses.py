@@ -33,6 +33,7 @@ from specgap.languages.java.terms import (
     Argument,
     Call,
     Case,
+    Contested,
     Derived,
     Function,
     LambdaParameter,
@@ -93,7 +94,7 @@ class _Walker:
         self._site: Site | None = None
         self._may_fail = False
         self._result = OPAQUE
-        self._locals: dict[str, list[int | None]] = defaultdict(list)
+        self._locals: dict[str, list[tuple[int, Class | None]]] = defaultdict(list)
         self._bound: list[str] = []
 
     def file(self) -> Step:
@@ -158,20 +159,13 @@ class _Walker:
             self._locals[self._bound.pop()].pop()
         self._scope, self._owner, self._site, self._result, self._may_fail = state
 
-    def _bind(self, name: str, term: int | None) -> None:
-        """None lets a field hide a local variable of the method around its class."""
-        self._locals[name].append(term)
+    def _bind(self, name: str, term: int) -> None:
+        self._locals[name].append((term, self._owner))
         self._bound.append(name)
 
     def _block(self, node: Node) -> Step:
         with self._nested():
             return (yield self._parts(node))
-
-    def _if(self, node: Node) -> Step | int:
-        """The variable of a negated pattern lives on after the statement."""
-        condition = node.child_by_field_name("condition")
-        is_negated = condition is not None and re.search(r"!\s*\(", self._parsed.text(condition))
-        return self._parts(node) if is_negated else self._block(node)
 
     # Declarations
 
@@ -193,15 +187,14 @@ class _Walker:
             self._scope = declared.inside if declared.form == "record" else declared.header.scope
             self._site = (declared.names, "") if declared.names else self._site
             name = node.child_by_field_name("name")
-            yield self._each(each for each in parts(node) if each not in (name, body) and not each.has_error)
+            with self._nested():
+                header = (each for each in parts(node) if each not in (name, body))
+                yield self._each(each for each in header if not each.has_error)
             return (yield self._body(declared, body))
 
     def _body(self, declared: Class, body: Node | None) -> Step:
         with self._nested():
             self._scope, self._owner = declared.inside, declared
-            for group, name in declared.members:
-                if group == "field":
-                    self._bind(name, None)
             for node in members_of(body):
                 if node.type in FORMS:
                     yield self._class(node)
@@ -230,7 +223,8 @@ class _Walker:
                 body = node.child_by_field_name("body")
                 return (yield self._anonymous(body, owner.header.type) if body else OPAQUE)
             if node.type in METHODS:
-                self._scope = generic_scope(self._parsed, node, self._scope)
+                generic = generic_scope(self._parsed, node, self._scope)
+                self._scope = generic if generic.variables else self._scope
                 self._result = self._typed(type_ref(self._parsed, node.child_by_field_name("type")))
             may_override = node.type == "method_declaration" and modifiers.isdisjoint(("static", "private"))
             if named and may_override and owner.supertypes:
@@ -282,13 +276,14 @@ class _Walker:
         return (yield self._each(types))
 
     def _pattern(self, node: Node) -> Step:
-        """A type and then the name that it binds, if there is one."""
+        """A type, and perhaps a name. Where that is in scope depends on the flow, which is not followed."""
         *before, last = parts(node)
         if last.type != "identifier":
             return (yield self._parts(node))
         declared = type_ref(self._parsed, before[-1])
         yield OPAQUE if declared in _INFERRED else self._each(before)
-        self._bind(self._parsed.text(last), OPAQUE if declared in _INFERRED else self._typed(declared))
+        name, term = self._parsed.text(last), OPAQUE if declared in _INFERRED else self._typed(declared)
+        self._bind(name, self._add(Contested(term, name, self._scope)))
         return OPAQUE
 
     def _record_pattern(self, node: Node) -> Step:
@@ -311,8 +306,10 @@ class _Walker:
 
     def _identifier(self, node: Node, role: Role = "value") -> int:
         name = self._parsed.text(node)
-        local = next(reversed(self._locals.get(name, ())), None)
-        return self._use(node, Name(name, role, self._scope)) if local is None else local
+        if not self._locals.get(name):
+            return self._use(node, Name(name, role, self._scope))
+        local, owner = self._locals[name][-1]
+        return local if owner is self._owner else self._add(Contested(local, name, self._scope, self._owner))
 
     def _qualifier(self, node: Node | None) -> Step | int:
         if node and node.type == "identifier":
@@ -437,8 +434,8 @@ class _Walker:
         target = yield self._field(node, "left")
         yield self._field(node, "right", target)
         held, left = self.terms[target], node.child_by_field_name("left")
-        if left and isinstance(held, Derived) and held.how == "class":
-            self._locals[self._parsed.text(left)][-1:] = [OPAQUE]
+        if left and left.type == "identifier" and isinstance(held, Derived) and held.how == "class":
+            self._locals[self._parsed.text(left)][-1:] = [(OPAQUE, self._owner)]
         return target
 
     def _cast(self, node: Node) -> Step:
@@ -479,7 +476,7 @@ class _Walker:
             ):
                 for each in parts(piece) if piece.type == "switch_label" else (piece,):
                     name = self._parsed.text(each) if each.type == "identifier" else "default"
-                    if name != "default" and not any(self._locals.get(name, ())[-1:]):
+                    if name != "default" and not self._locals.get(name):
                         self._use(each, Case(subject, name, self._scope))
                     elif each.type != "identifier":
                         yield self._visit(each)
@@ -506,7 +503,6 @@ _HANDLERS: dict[str, Callable[[_Walker, Node], Step | int]] = {
     "enhanced_for_statement": _Walker._for_each,
     "field_access": _Walker._select,
     "identifier": _Walker._identifier,
-    "if_statement": _Walker._if,
     "labeled_statement": _Walker._labelled,
     "method_invocation": _Walker._call,
     "method_reference": _Walker._method_reference,

@@ -22,6 +22,8 @@ EVERYDAY_SUPERTYPES = (
 )
 """Interfaces that a class may implement with no sign of it in its name."""
 
+_ASSERTIONS = ("junit.framework.Assert", "org.junit.Assert", "org.junit.jupiter.api.Assertions")
+
 
 @cache
 def _table(name: str) -> dict[str, str]:
@@ -37,6 +39,11 @@ def jdk_types() -> list[str]:
 def listed_packages() -> frozenset[str]:
     """The packages whose every type is known."""
     return frozenset(name.rpartition(".")[0] for name in jdk_types())
+
+
+def may_supply(holder: str, member: str) -> bool:
+    """JUnit's classes of assertions have nothing else, in any version."""
+    return holder not in _ASSERTIONS or member.startswith(("assert", "fail", "expect", "format"))
 
 
 def outline(package: str, name: str) -> Outline | None:
