@@ -25,6 +25,7 @@ from folder_formats import (
     task_repo,
     terminal_bench,
 )
+from specgap.audit.interface import HEADING
 from specgap.tasks.discovery import discover
 from specgap.tasks.folder import FolderTask
 from specgap.tasks.task import Origin
@@ -183,6 +184,19 @@ def test_an_upgrade_may_keep_the_tests_but_not_lack_them(tmp_path):
     kept, lacking = specgap.check(folder)["tasks"]
     assert (kept["error"], rules(kept)) == (None, ["no-tests"])
     assert "no tag for 1.3.0" in lacking["error"]
+
+
+def test_every_row_of_a_chain_is_fixed_in_one_run(tmp_path):
+    name, stale = (
+        f"data/{CHAIN}_specs_chain.jsonl",
+        "\n## {}\n\n- The module `gone` must exist (relied on by 1 required test).\n",
+    )
+    rows = chain_rows(("1.0.0", "1.1.0", TEXT + stale.format(HEADING.lstrip("# "))), ("1.0.0", "1.2.0", TEXT))
+    folder = stored(tmp_path, swe_chain, {name: rows})
+    git(tmp_path / "repos/acme/net", "tag", "1.2.0")
+    assert run("fix", folder).returncode == 0
+    assert [task["status"] for task in specgap.check(folder)["tasks"]] == ["clean", "clean"]
+    assert "`gone`" not in (folder / name).read_text()
 
 
 def test_an_upgrade_comes_after_the_one_before(tmp_path):

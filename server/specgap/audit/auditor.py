@@ -154,8 +154,8 @@ class Auditor:
         found = list(demands(analyses, scoring))
         found += list(unplaced(found, texts, scoring))
         # An addendum outside the task's folder may hold other tasks' lines too.
-        file = (brief.addendum or brief.text).file
-        is_own = file is None or report.home in file.parents
+        page = brief.addendum or brief.text
+        is_own = page.file is None or page.container is not None or report.home in page.file.parents
         verdicts = Verdicts(
             brief, texts, found, code.before, partial(self._in_code, code, analyses), is_complete and is_own
         )

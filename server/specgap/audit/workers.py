@@ -1,5 +1,6 @@
 """Where work runs: in this process, on a pool of processes, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import threading
@@ -42,6 +43,11 @@ def workers_for(tasks: int, jobs: int | None, scheduler: str | None) -> Iterator
         yield workers
     finally:
         workers.close()
+
+
+def collect_seldom() -> None:
+    """Facts are many small objects that last, which Python's collector would go over again and again."""
+    gc.set_threshold(50_000, 5, 4)
 
 
 def _cores() -> int:
@@ -115,6 +121,7 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=watch, daemon=True).start()
 

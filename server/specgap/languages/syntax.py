@@ -4,7 +4,7 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import tree_sitter
 
@@ -13,7 +13,9 @@ from specgap.trees.tree import Tree, decode
 
 F = TypeVar("F")
 
-FACTS_KEPT = 2048
+SOURCE_BYTES_KEPT = 16 << 20
+"""Facts take about ten times the memory of their source."""
+LEAST_WEIGHT = 512
 
 
 class Parsed:
@@ -51,23 +53,46 @@ class Parsed:
         return len(self.source[offset - byte_column : offset].decode(errors="replace"))
 
 
+class _Shelf:
+    """The facts of every language, weighed by their sources. The least recently used are dropped."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self._facts: OrderedDict[tuple[object, str], tuple[Any, int]] = OrderedDict()
+        self._weight = 0
+
+    def take(self, key: tuple[object, str]) -> Any:
+        if key not in self._facts:
+            return _ABSENT
+        self._facts.move_to_end(key)
+        return self._facts[key][0]
+
+    def add(self, key: tuple[object, str], facts: object, size: int) -> None:
+        self._facts[key] = facts, max(size, LEAST_WEIGHT)
+        self._weight += self._facts[key][1]
+        while self._weight > SOURCE_BYTES_KEPT and len(self._facts) > 1:
+            self._weight -= self._facts.popitem(last=False)[1][1]
+
+
+_ABSENT = object()
+_shelf = _Shelf()
+
+
 class FactCache(Generic[F]):
-    """Facts by content id, shared by every tree and task. The least recently used are dropped."""
+    """Facts by content id, shared by every tree and task."""
 
     def __init__(self, extract: Callable[[bytes], F]) -> None:
         self._extract = extract
-        self._facts: OrderedDict[str, F] = OrderedDict()
-        self._lock = threading.Lock()
 
     def get(self, tree: Tree, path: str) -> F | None:
         """The file's facts, or None if there is no such file."""
         content_id = tree.content_id(path)
         if content_id is None:
             return None
-        with self._lock:
-            if content_id not in self._facts:
-                self._facts[content_id] = self._extract(tree.read(path) or b"")
-                if len(self._facts) > FACTS_KEPT:
-                    self._facts.popitem(last=False)
-            self._facts.move_to_end(content_id)
-            return self._facts[content_id]
+        with _shelf.lock:
+            facts: F = _shelf.take((self, content_id))
+            if facts is _ABSENT:
+                data = tree.read(path) or b""
+                facts = self._extract(data)
+                _shelf.add((self, content_id), facts, len(data))
+            return facts

@@ -46,7 +46,11 @@ def fix(reports: Mapping[Path, Report], target: Target) -> list[Edit]:
     else:
         chosen = [_task(reports, target)] if target.path else list(reports.values())
         edits = [addendum.fix(report) for report in chosen if not report.errors]
-    return list({edit.file: edit for edit in reversed(edits) if edit}.values())[::-1]
+    by_file: dict[Path | None, Edit] = {}
+    for edit in filter(None, edits):
+        first = by_file.setdefault(edit.file, edit)
+        by_file[edit.file] = Edit(edit.file, first.old, edit.onto(first.new) or first.new)
+    return list(by_file.values())
 
 
 def waive(reports: Mapping[Path, Report], target: Target, files: Files) -> list[Edit]:

@@ -14,7 +14,13 @@ from specgap.trees.files import absolute
 
 GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-READERS_KEPT = 16
+READERS_KEPT = 4
+FRUGAL = [
+    ("core.packedGitWindowSize", "2m"),
+    ("core.packedGitLimit", "16m"),
+    ("core.deltaBaseCacheLimit", "24m"),
+]
+"""A reader that runs for long would otherwise come to hold its repository's whole pack in memory."""
 
 Settings = Sequence[tuple[str, str]]
 
@@ -135,7 +141,7 @@ def _reader(git_dir: Path) -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment(),
+            env=environment(FRUGAL),
         )
         if len(_readers) > READERS_KEPT:
             _close(_readers.popitem(last=False)[1])
