@@ -30,9 +30,11 @@ def audit(
 ) -> list[Report]:
     """`keep` chooses among the tasks that are found."""
     from specgap.audit.batch import audit_all
+    from specgap.audit.workers import collect_seldom
     from specgap.tasks.discovery import discover
     from specgap.trees.files import absolute
 
+    collect_seldom()
     roots = paths or [Path()]
     sources = discover(roots)
     if keep:

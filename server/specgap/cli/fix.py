@@ -40,6 +40,7 @@ class Change(NamedTuple):
 @options.form("text", "json")
 @options.repos
 @options.jobs
+@options.scheduler
 @options.min_confidence
 def fix(
     paths: tuple[Path, ...],
@@ -49,6 +50,7 @@ def fix(
     form: str,
     repos: Path | None,
     jobs: int | None,
+    scheduler: str | None,
     min_confidence: Confidence,
 ) -> None:
     """Write the missing interface lines into each task's addendum.
@@ -70,7 +72,7 @@ def fix(
         sources.extend(found)
         return sources
 
-    reports = audit(paths, repos, min_confidence, jobs, keep)
+    reports = audit(paths, repos, min_confidence, jobs, keep, scheduler)
     failed = complain_of_errors(reports)
     plan = partial(drop_blocked if waive else state_gaps, edited={})
     changes: list[Change] = []
