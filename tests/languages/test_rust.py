@@ -65,7 +65,7 @@ def test_deep_nesting_is_unchecked_and_does_not_hide_what_follows(tmp_path, deep
     [
         ("type A = B; type B = (A, A, A);", "A::f();"),
         ("".join(f"type T{n} = T{n + 1};" for n in range(LONG)) + f"struct T{LONG};", "T0::f();"),
-        ("".join(f"use self::m{n + 1} as m{n};" for n in range(LONG)), "m0::f();"),
+        ("".join(f"use self::m{n + 1} as m{n};" for n in range(300)) + "mod m300 {}", "m0::f();"),
         ("mod a { pub use super::b::X; } mod b { pub use super::a::X; }", "a::X::f();"),
         ("trait A: B {} trait B: A {} fn f<T: A + From<T>>(t: T) { t.g(); }", ""),
         ("struct S; impl std::ops::Deref for S { type Target = S; }", "S.f();"),

@@ -233,9 +233,8 @@ class Answers:
             if isinstance(meaning, Def) or (meaning and meaning.is_standard):
                 continue
             is_glob = own.item.form == "glob"
-            if not is_glob and (
-                own.name in words or not (own.is_test or own.name.endswith(("Ext", "_", "tools")))
-            ):
+            is_extension = own.name.endswith(("Ext", "_", "tools"))
+            if not (is_glob or is_extension or (own.is_test and own.name not in words)):
                 continue
             subjects = standard.EXTENDS.get(meaning.path[0] if is_glob else meaning.name) if meaning else None
             if subjects is None or any(
