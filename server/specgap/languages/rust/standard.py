@@ -15,6 +15,9 @@ _LISTS = {
 
 TRAITS = {name: members for (kind, name), members in _LISTS.items() if kind == "trait"}
 TYPES = {name: members for (kind, name), members in _LISTS.items() if kind == "type"}
+# These are listed under the unsized type, but only a `Box` of it has them.
+_BOXED = words("into_boxed_bytes into_string into_vec")
+TYPES |= {"slice": TYPES["slice"] - _BOXED, "str": TYPES["str"] - _BOXED, "Box": TYPES["Box"] | _BOXED}
 MACROS = _LISTS["other", "macros"]
 MEMBERS = _LISTS["other", "members"].union(*TRAITS.values(), *TYPES.values())
 NAMES = _LISTS["other", "types"].union(TRAITS, TYPES, words("cmp fmt fs io iter mem ops ptr slice thread"))
