@@ -203,6 +203,9 @@ def test_the_examples():
     found = {task["id"]: gaps(task) for task in run_json("check", ROOT / "examples")["tasks"]}
     assert found == {
         "go-rate-limit": ["Remaining", "headerRetryAfter"],
+        "java-parcel": ["insure"],
         "python-durations": ["clock/spans", "strict"],
         "python-stated": [],
+        "rust-queue": ["Full"],
+        "typescript-slug": ["maxChars"],
     }

@@ -41,7 +41,8 @@ async def test_an_installed_copy(tmp_path, origin):
 
     specgap = str(tmp_path / "env/bin/specgap")
     done = subprocess.run([specgap, "check", "--format", "json"], cwd=examples, capture_output=True)
-    assert [task["status"] for task in json.loads(done.stdout)["tasks"]] == ["gaps", "gaps", "clean"]
+    statuses = [task["status"] for task in json.loads(done.stdout)["tasks"]]
+    assert statuses == ["gaps", "gaps", "gaps", "clean", "gaps", "gaps"]
 
     client = make_test_lsp_client()
     await client.start_io(specgap, "server", cwd=tmp_path)

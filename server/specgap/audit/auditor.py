@@ -173,7 +173,7 @@ class Auditor:
             findings=(
                 *Findings(brief, code, self.source).of(bool(analyses), unchecked, unknown, found, chain),
                 *contradictions(needs),
-                *verdicts.stale_lines(Place(report.home)),
+                *verdicts.stale_lines(report.record or Place(report.home)),
             ),
             unchecked=unchecked,
             units=units(found, gaps, scoring),

@@ -43,7 +43,8 @@ class Findings:
                 manifest = self._source.manifest
                 place = Place(manifest) if self._code.is_draft else None
                 remarks.append((rules.NO_TESTS, "No test source has changed, so nothing was audited", place))
-        text = Place(self._brief.text.file or self._source.home)
+        file = self._brief.text.file
+        text = Place(file) if file else self._source.record or Place(self._source.home)
         for rule, message, place in remarks:
             if (level := self._brief.settings.level(rule)) != "off":
                 yield Finding(rule.name, level, message, place or text)

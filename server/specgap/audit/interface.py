@@ -73,7 +73,7 @@ def interface_line(symbol: Symbol, language: Language[Any], blocked_tests: int, 
         demand = f"The type `{owner}` in the {place} must have the {kind} `{name}`"
     else:
         demand = f"The {place} must declare the {symbol.kind} `{name}`"
-    if symbol.signature:
+    if symbol.signature and symbol.signature != name:
         demand += f", {'as' if name else 'with'} {as_code(symbol.signature)}"
     if symbol.value and with_value and name:
         demand += f", with the value {as_code(symbol.value)}"

@@ -126,8 +126,12 @@ class Statements:
         """The passage for a gap, and whether it is the name itself, written as an ordinary word."""
         if symbol.holds and (held := self._text.prose.naming(symbol.holds[0])):
             return self._text.excerpt(held), False
-        word = self._text.prose.plain_word(symbol.name)
-        return self._text.excerpt(word or self._text.passages.about(symbol, tests)), word is not None
+        for page in self._pages:
+            if (page is self._text or page is not self.addendum) and (
+                word := page.prose.plain_word(symbol.name)
+            ):
+                return page.excerpt(word), True
+        return self._text.excerpt(self._text.passages.about(symbol, tests)), False
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

@@ -49,8 +49,6 @@ class Comparison:
             return found.symbol
         if hit.member.is_implied or self._is_inherited(found):
             return None
-        if not old_owner and hit.member.kind != "type" and self.has_moved(found, source):
-            return None
         return found.symbol if old_owner else found.through or found.symbol
 
     def counterpart(self, solved: Type) -> Type | None:

@@ -35,11 +35,9 @@ class Surroundings:
         return list(dict.fromkeys(found))
 
     def grounds(self, symbol: Symbol, found: Sighting | None) -> list[Ground]:
-        if symbol.kind == "type" and symbol.owner and found:
-            source = self._sources.with_uses(found.path)
-            reason = f"`{symbol.name}` is inside `{symbol.owner}` already, and moves with it"
-            has_moved = source and self._comparison.has_moved(found, source)
-            return [Ground(symbol.owner, reason, is_interface=False)] if has_moved else []
+        source = self._sources.with_uses(found.path) if found and symbol.owner else None
+        if found and source and self._comparison.has_moved(found, source):
+            return [Ground(None, f"`{symbol.name}` is inside `{symbol.owner}` already, and moves with it")]
         if symbol.kind != "method":
             return []
         field = found.outcome.hits[0].member.origin if found else self._field_behind(symbol)

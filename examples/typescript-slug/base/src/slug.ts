@@ -1,0 +1,7 @@
+export interface SlugOptions {
+  separator?: string;
+}
+
+export function slugify(title: string, options: SlugOptions = {}): string {
+  return title.toLowerCase().split(/\W+/).join(options.separator ?? "-");
+}
