@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from specgap.audit import auditor
 from specgap.audit.auditor import Auditor
+from specgap.audit.needs import Sides
 from specgap.repair import addendum
 from specgap.tasks.folder import FolderTask
 
@@ -102,3 +104,17 @@ def test_saved_on_windows(files, tmp_path_factory):
         return report.status, needs
 
     assert outcome(lambda text: "\ufeff" + text.replace("\n", "\r\n")) == outcome(str)
+
+
+SOLVED_PYTHON = [
+    case
+    for case in CASES
+    if any(name.startswith("solution/") and name.endswith(".py") for name in case.values[0])
+]
+
+
+@pytest.mark.parametrize("files", SOLVED_PYTHON)
+def test_the_short_cut_for_a_proven_solution_loses_nothing(files, tmp_path, monkeypatch):
+    in_full = lay_out(tmp_path, files)
+    monkeypatch.setattr(auditor, "Sides", lambda *parts: Sides(*parts[:-1], is_proven=True))
+    assert Auditor(FolderTask(tmp_path)).run().needs == in_full.needs

@@ -190,3 +190,9 @@ def test_the_closest_passage(name, value, expected):
 )
 def test_a_plain_word_may_read_as_a_name(name, kind, text, expected):
     assert reads_as_name(text, text.index(name), text.index(name) + len(name), kind) == expected
+
+
+def test_two_names_may_share_a_tail():
+    text = read_text("Add get/set_size, add/removeHook, and src/my_tool.py.")
+    names = ("get_size", "set_size", "addHook", "src_tool")
+    assert [bool(text.naming(name)) for name in names] == [True, True, True, False]

@@ -142,7 +142,10 @@ class Auditor:
         if code.problems and code.solution is None:
             # A test file that did not apply may declare what the others seem to lack.
             return report
-        analyses = [analysis for language in LANGUAGES if (analysis := self._analyse(language, code))]
+        was_run = bool(report.record and brief.scored)
+        analyses = [
+            analysis for language in LANGUAGES if (analysis := self._analyse(language, code, was_run))
+        ]
         unchecked = (
             *(file for analysis in analyses for file in analysis.unchecked),
             *_unsupported(code, bool(analyses)),
@@ -202,17 +205,17 @@ class Auditor:
             (words, suffixes), (code.after,), lambda tree: words_in(tree, words, suffixes)
         )
 
-    def _analyse(self, language: Language[Any], code: Code) -> Analysis | None:
+    def _analyse(self, language: Language[Any], code: Code, was_run: bool) -> Analysis | None:
         tests = tuple(sorted(path for path, tree in code.tests.items() if tree and language.is_source(path)))
         if not tests:
             return None
         solution = None if code.solution is None else tuple(sorted(code.solution))
         is_draft = code.is_draft or not any(map(language.is_source, solution or ()))
         return self._analyses[language].get(
-            (tests, solution, is_draft),
+            (tests, solution, is_draft, was_run),
             (code.base, code.before, code.after),
             lambda base, before, after: analyse(
-                language, Sides(base, before, after, tests, solution, is_draft)
+                language, Sides(base, before, after, tests, solution, is_draft, was_run and not is_draft)
             ),
         )
 

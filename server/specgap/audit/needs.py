@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,7 +20,8 @@ WORD = re.compile(r"\w+")
 class Sides:
     """One language's part of a task. `solution` is None if there is none.
 
-    A solution that `is_draft` is still being written, so its lack of a name says nothing.
+    A solution that `is_draft` is still being written, so its lack of a name says nothing. One that
+    `is_proven` has passed the tests in a harness, which gave their ids, so they use no name that it lacks.
     """
 
     base: Tree
@@ -29,6 +30,7 @@ class Sides:
     tests: tuple[str, ...]
     solution: tuple[str, ...] | None
     is_draft: bool
+    is_proven: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,8 @@ class Hit:
 class Analysis:
     """Hits grouped by need, and every test in the touched build units.
 
-    `vocabulary` has the words of the changed source files, if there is a need.
+    `vocabulary` has the words of the changed source files, if there is a need. With none, a proven solution's
+    tests are not listed either.
     """
 
     language: Language[Any]
@@ -98,12 +101,9 @@ class _Comparison:
 
     def run(self) -> Analysis:
         needs: dict[object, dict[object, Hit]] = defaultdict(dict)
-        tests = {test for path in self._sides.tests for test in self._before.tests(path)}
-        has_tests = any(test.declared for test in tests)
         for path in self._sides.tests:
             self._note_damage(self._before, path)
-            # In a test file, unlike a helper module, a use that blocks nothing is surely dead code.
-            for hit in self._hits(path, must_block=has_tests and self._language.is_test(path)):
+            for hit in self._hits(path):
                 needs[hit.symbol.key][hit.path, hit.span] = hit
         if self._after:
             for path in filter(self._language.is_source, self._sides.solution or ()):
@@ -124,18 +124,29 @@ class _Comparison:
         }
         changed = (*self._sides.tests, *filter(self._language.is_source, self._sides.solution or ()))
         vocabulary = _words(decode(self._sides.after.read(path) or b"") for path in changed if ordered)
-        return Analysis(
-            self._language, ordered, frozenset(tests), tuple(unchecked), surroundings, frozenset(vocabulary)
-        )
+        tests = self._tests if ordered or not self._sides.is_proven else frozenset()
+        return Analysis(self._language, ordered, tests, tuple(unchecked), surroundings, frozenset(vocabulary))
 
-    def _hits(self, path: str, must_block: bool) -> list[Hit]:
-        lines = _lines(self._sides.before, path)
-        references = self._before.references(path)
-        if self._after:
-            # A name that neither change mentions resolves as it did before, when the tests passed.
+    @cached_property
+    def _tests(self) -> frozenset[Test]:
+        return frozenset(test for path in self._sides.tests for test in self._before.tests(path))
+
+    def _suspects(self, path: str, lines: list[str]) -> Sequence[Reference]:
+        """A name that neither change mentions resolves as it did before, when the tests passed."""
+        if self._after is None:
+            return self._before.references(path)
+        changed = self._declarable
+        if changed is None:
             changed = _words(set(lines).difference(_lines(self._sides.base, path))) | self._solution_words
-            references = [use for use in references if changed.issuperset(WORD.findall(use.name))]
-        needed = [(use, need) for use in references if (need := self._need(path, use))]
+        elif changed.isdisjoint(_words(lines)):
+            return ()
+        return [use for use in self._before.references(path) if changed.issuperset(WORD.findall(use.name))]
+
+    def _hits(self, path: str) -> list[Hit]:
+        lines = _lines(self._sides.before, path)
+        needed = [(use, need) for use in self._suspects(path, lines) if (need := self._need(path, use))]
+        # In a test file, unlike a helper module, a use that blocks nothing is surely dead code.
+        must_block = needed and self._language.is_test(path) and any(test.declared for test in self._tests)
         guessed = {use.name for use, need in needed if isinstance(need, Missing)}
         old = self._unresolved_in_base(path, guessed)
         hits = []
@@ -200,11 +211,25 @@ class _Comparison:
     @cached_property
     def _solution_words(self) -> set[str]:
         """The words of the lines that the solution adds or removes, and of its paths."""
-        words = _words(self._sides.solution or ())
+        added, removed = self._changed_lines
+        return _words((*added, *removed, *(self._sides.solution or ())))
+
+    @cached_property
+    def _declarable(self) -> set[str] | None:
+        """All that a proven solution can supply, where the language can tell."""
+        words = self._language.declarable(*self._changed_lines) if self._sides.is_proven else None
+        new_files = (path for path in self._sides.solution or () if not self._sides.base.has(path))
+        return None if words is None else words | _words(new_files)
+
+    @cached_property
+    def _changed_lines(self) -> tuple[list[str], list[str]]:
+        added: list[str] = []
+        removed: list[str] = []
         for path in self._solution_sources:
             old, new = (Counter(_lines(tree, path)) for tree in (self._sides.base, self._sides.after))
-            words |= _words((old - new) + (new - old))
-        return words
+            added += new - old
+            removed += old - new
+        return added, removed
 
     @cached_property
     def _solution_sources(self) -> list[str]:

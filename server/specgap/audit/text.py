@@ -31,6 +31,8 @@ QUALIFIER_BEFORE = re.compile(r"(?:(?<!\.)\.|::|(?<!\w)@)\Z")
 QUALIFIER_AFTER = re.compile(r"(?:\.|::)[^\W\d]|\((?!e?s\))|=(?!=)")
 SUFFIXES = "|".join(re.escape(suffix) for language in LANGUAGES for suffix in language.suffixes)
 SOURCE_SUFFIX = re.compile(rf"(?:{SUFFIXES})(?![\w(])")
+SHARED_TAIL = re.compile(r"(?<![\w/.])([a-z]{2,6})/[a-z]{2,6}(_\w+|[A-Z]\w*)(?![\w/]|\.\w)")
+"""`get/set_size` is two names."""
 MORE_ON_LINE = re.compile(r"[ \t]*\S")
 LIST_NUMBER = re.compile(r"(?m)^[ \t>]*\d+[.)](?=\s)")
 
@@ -209,6 +211,8 @@ class Text:
             yield word, mention
             if word not in shown and word.strip("_") in shown:
                 yield word.strip("_"), mention
+        for pair in SHARED_TAIL.finditer(source):
+            yield pair[1] + pair[2], Mention(block.start + pair.start(), block.start + pair.end())
 
 
 @lru_cache(maxsize=128)

@@ -183,6 +183,9 @@ class Language(Protocol[R]):
     def module_of(self, path: str) -> str:
         """The `Symbol.module` of what this source file declares."""
 
+    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
+        """Every name that this change of lines could supply. None if it could be any."""
+
     def read_id(self, scored: str) -> TestId: ...
 
     def with_tests(self, code: bytes, tests: bytes) -> bytes | None:

@@ -79,10 +79,11 @@ _shelf = _Shelf()
 
 
 class FactCache(Generic[F]):
-    """Facts by content id, shared by every tree and task."""
+    """Facts by content id, shared by every tree and task. `bulk` is their size beside that of usual facts."""
 
-    def __init__(self, extract: Callable[[bytes], F]) -> None:
+    def __init__(self, extract: Callable[[bytes], F], bulk: float = 1) -> None:
         self._extract = extract
+        self._bulk = bulk
 
     def get(self, tree: Tree, path: str) -> F | None:
         """The file's facts, or None if there is no such file."""
@@ -94,5 +95,5 @@ class FactCache(Generic[F]):
             if facts is _ABSENT:
                 data = tree.read(path) or b""
                 facts = self._extract(data)
-                _shelf.add((self, content_id), facts, len(data))
+                _shelf.add((self, content_id), facts, int(self._bulk * len(data)))
             return facts

@@ -1,5 +1,6 @@
 """Go: package-level names, members and import paths, resolved without the toolchain."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from specgap.languages.go import ids, paths
@@ -21,6 +22,9 @@ class Go:
 
     def module_of(self, path: str) -> str:
         return parent(path) or "."
+
+    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
+        return None
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)

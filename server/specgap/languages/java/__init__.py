@@ -1,5 +1,6 @@
 """Java: types, members and names in reflection, resolved without a compiler or a class path."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from specgap.languages.java import ids, paths
@@ -24,6 +25,9 @@ class Java:
 
     def module_of(self, path: str) -> str:
         return paths.main_folder(path) or "."
+
+    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
+        return None
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)

@@ -52,7 +52,7 @@ def _read_header(data: bytes) -> _Header:
     return _Header(package_of(code), frozenset(_TYPE_NAME.findall(code)))
 
 
-_HEADERS = FactCache(_read_header)
+_HEADERS = FactCache(_read_header, bulk=0)
 
 
 class Source:

@@ -13,7 +13,7 @@ from specgap.trees.tree import Tree
 
 LONGEST_LINEAGE = 64
 
-_CENSUSES = FactCache(take_census)
+_CENSUSES = FactCache(take_census, bulk=0.1)
 
 ClassKey = tuple[str, tuple[str, ...]]
 """A file, and a class's names."""

@@ -1,9 +1,10 @@
 """Python: modules, members and keyword arguments, and the tests of pytest and unittest."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from specgap.languages.protocol import Program, TestId
-from specgap.languages.python import ids, paths
+from specgap.languages.python import ids, paths, supply
 from specgap.trees.tree import Tree
 
 
@@ -21,6 +22,9 @@ class Python:
 
     def module_of(self, path: str) -> str:
         return paths.module_of(path)
+
+    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
+        return supply.declarable(added, removed)
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)

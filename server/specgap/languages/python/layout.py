@@ -21,7 +21,7 @@ def first_fault(data: bytes) -> Span | None:
     return min(map(source.span, (*_in_statements(source), *_dangling_dots(source))), default=None)
 
 
-FAULTS = FactCache(first_fault)
+FAULTS = FactCache(first_fault, bulk=0)
 
 
 def _in_statements(source: Source) -> Iterator[Node]:

@@ -1,5 +1,6 @@
 """Rust: paths, members and macros, resolved without the toolchain."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from specgap.languages.protocol import TestId
@@ -24,6 +25,9 @@ class Rust:
 
     def module_of(self, path: str) -> str:
         return paths.module_of(path)
+
+    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
+        return None
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)

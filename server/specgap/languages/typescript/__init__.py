@@ -1,5 +1,6 @@
 """TypeScript, JavaScript and JSX: modules, exports, members and options, resolved without the compiler."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from specgap.languages.protocol import Program, TestId
@@ -21,6 +22,9 @@ class TypeScript:
 
     def module_of(self, path: str) -> str:
         return paths.module_of(path)
+
+    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
+        return None
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)

@@ -15,7 +15,7 @@ from specgap.languages.typescript.sites import Site
 from specgap.trees.tree import Tree
 
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
-_SYNTAX = {dialect: FactCache(partial(parse, dialect)) for dialect in get_args(Dialect)}
+_SYNTAX = {dialect: FactCache(partial(parse, dialect), bulk=2) for dialect in get_args(Dialect)}
 
 
 class Source:
