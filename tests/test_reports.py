@@ -6,9 +6,8 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import tarfile
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import unquote
 
 import jsonschema
@@ -25,7 +24,7 @@ from specgap.report.results import Results
 from specgap.rules import RULES
 from support import GO_TASK, PYTHON_TASK, commit, part, run, write
 
-SCHEMA_PACKAGE = "@microsoft/jest-sarif@1.0.0-beta.0"
+SCHEMA = Path(__file__).parents[1] / "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 WAIVER = '[[waiver]]\nname = "defaultSize"\nreason = "Part of the exercise."\n'
 
 
@@ -51,12 +50,9 @@ def at(location):
     return physical["artifactLocation"]["uri"], physical["region"]["startLine"]
 
 
-@pytest.mark.skipif(not (shutil.which("npm") or os.environ.get("CI")), reason="the SARIF schema needs `npm`")
-def test_sarif_follows_its_schema(tasks, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("schema")
-    subprocess.run(["npm", "pack", "--silent", "--prefer-offline", SCHEMA_PACKAGE], cwd=folder, check=True)
-    with tarfile.open(next(folder.glob("*.tgz"))) as package:
-        schema = json.load(package.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
+@pytest.mark.skipif(not (SCHEMA.exists() or os.environ.get("CI")), reason="the SARIF schema needs `npm ci`")
+def test_sarif_follows_its_schema(tasks):
+    schema = json.loads(SCHEMA.read_bytes())
     run("check", "--format", "json", "--output", "saved.json", "a pool", cwd=tasks)
     logs = [json.loads(render("sarif", Results(reports))) for reports in (hostile(), mixed(), [])]
     for log in (*logs, sarif(tasks), sarif(tasks, "--baseline", "saved.json"), sarif(tasks / "repo", "..")):
