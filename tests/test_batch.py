@@ -2,10 +2,13 @@
 
 import os
 import signal
+import subprocess
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 from specgap.audit import batch, stamps, store
@@ -13,7 +16,7 @@ from specgap.audit.auditor import Auditor
 from specgap.audit.batch import audit_all
 from specgap.tasks.discovery import discover
 from specgap.tasks.folder import FolderTask
-from support import GO_TASK, PYTHON_TASK, write
+from support import GO_TASK, PYTHON_TASK, SPECGAP, commit, part, write
 
 
 @pytest.fixture
@@ -76,6 +79,15 @@ def test_another_setting_is_another_entry(tasks, audited):
     assert len(audited) == 20
 
 
+def test_another_folder_of_repositories_is_another_entry(tasks, tmp_path):
+    write(tasks, {"t0/specgap.toml": '[task]\nbase = { repo = "acme/net", rev = "main" }'})
+    for side in ("base", "solution"):
+        commit(tmp_path / side / "acme/net", part(PYTHON_TASK, side))
+    time.sleep(2 * stamps.CLOCK_TICK_NS / 1e9)
+    statuses = [check(tasks, repos=tmp_path / side)[0].status for side in ("base", "solution", "absent")]
+    assert statuses == ["gaps", "clean", "error"]
+
+
 def test_a_damaged_or_unusable_cache_changes_nothing(tasks, tmp_path, monkeypatch):
     check(tasks)
     entries = list((tmp_path / "cache/reports").iterdir())
@@ -127,6 +139,19 @@ def test_a_task_that_kills_its_process_fails_alone(tasks):
     reports, expected = audit_all(sources, [tasks], jobs=2), cold(tasks)
     assert "the process that audited it died" in str(reports.pop(3).errors[0])
     assert reports == expected[:3] + expected[4:]
+
+
+@pytest.mark.parametrize(("number", "send"), [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
+def test_a_run_that_is_stopped_while_its_processes_start_ends_in_silence(tasks, number, send):
+    command = [*SPECGAP, "check", tasks, "--jobs", "2"]
+    heeding = partial(signal.signal, number, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=heeding) as run:
+        while run.poll() is None and len(psutil.Process(run.pid).children()) < 3:
+            time.sleep(0.005)
+        time.sleep(0.05)
+        send(run.pid, number)
+        # The pipe ends only when every process that shares it has.
+        assert (run.communicate(timeout=60)[1], run.returncode) == (b"", 128 + number)
 
 
 def test_a_cluster_that_loses_a_worker(tasks):

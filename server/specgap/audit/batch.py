@@ -54,7 +54,7 @@ def audit_all(
     """A report for each source, in order. `roots` are the paths at which the sources were found."""
     # A worker elsewhere has its own environment and working folder.
     given = repos or os.environ.get("SPECGAP_REPOS")
-    store = Store(min_confidence) if len(sources) >= CACHED_FROM else None
+    store = Store(repos, min_confidence) if len(sources) >= CACHED_FROM else None
     job = _Job(absolute(Path(given)) if given else None, min_confidence, is_stamped=store is not None)
     reports: dict[int, Report] = {}
     for number, source in enumerate(sources):

@@ -19,7 +19,7 @@ from specgap.audit.stamps import Stamps, stamps_of
 from specgap.model import Confidence, Document, Report, SpecgapError
 from specgap.tasks.repositories import cache_folder
 from specgap.tasks.task import Source
-from specgap.trees.files import Files
+from specgap.trees.files import Files, absolute
 
 MOST_BYTES = 256 << 20
 READERS = ("tree", "markdown", "unidiff")
@@ -32,9 +32,11 @@ class Entry(msgspec.Struct):
 
 
 class Store:
-    def __init__(self, min_confidence: Confidence) -> None:
+    def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
         self._folder = cache_folder() / "reports"
-        self._salt = ascii((_version(), min_confidence))
+        # A branch or tag may be another commit in another copy of its repository.
+        places = [absolute(Path(root)) for root in (repos, os.environ.get("SPECGAP_REPOS")) if root]
+        self._salt = ascii((_version(), places, min_confidence))
         self._decoder = msgspec.msgpack.Decoder(Entry, dec_hook=_path)
         self._current: dict[str, str | None] = {}
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from specgap.model import SpecgapError
 
 if TYPE_CHECKING:
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing.process import BaseProcess
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -70,20 +71,23 @@ class _Inline:
 class _Pool:
     def __init__(self, count: int) -> None:
         self.count = count
+        self._processes: set[BaseProcess] = set()
+        self._is_busy = False
         self._pool = self._start()
 
     def map(
         self, work: Callable[[A], T], chunks: Sequence[Mapping[int, A]]
     ) -> Iterator[tuple[int, T | None]]:
         """One process's death ends the pool, so the items under way are tried alone to find its cause."""
-        from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+        from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 
         waiting = list(reversed(chunks))
         running: dict[Future[list[tuple[int, T]]], Mapping[int, A]] = {}
+        self._is_busy = True
         while waiting or running:
             try:
                 while waiting and len(running) < 2 * self.count:
-                    future = self._pool.submit(_run, work, waiting[-1])
+                    future = self._submit(_run, work, waiting[-1])
                     running[future] = waiting.pop()
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     yield from future.result()
@@ -92,14 +96,31 @@ class _Pool:
                 self._restart()
                 for number, item in (pair for chunk in running.values() for pair in chunk.items()):
                     try:
-                        yield number, self._pool.submit(work, item).result()
+                        yield number, self._submit(work, item).result()
                     except BrokenExecutor:
                         self._restart()
                         yield number, None
                 running.clear()
+        self._is_busy = False
 
     def close(self) -> None:
+        """Work that is under way is not waited for."""
+        for process in self._processes if self._is_busy else ():
+            process.kill()
         self._pool.shutdown(cancel_futures=True)
+
+    def _submit(self, work: Callable[..., T], *arguments: object) -> "Future[T]":
+        """It may start a process, which is born deaf to Ctrl-C so that it prints no traceback."""
+        from multiprocessing import active_children
+
+        others = set(active_children())
+        _hold_interrupts(True)
+        try:
+            future = self._pool.submit(work, *arguments)
+            self._processes |= set(active_children()) - others
+            return future
+        finally:
+            _hold_interrupts(False)
 
     def _restart(self) -> None:
         self.close()
@@ -110,6 +131,11 @@ class _Pool:
         from multiprocessing import get_context
 
         return ProcessPoolExecutor(self.count, get_context("spawn"), initializer=_follow_parent)
+
+
+def _hold_interrupts(is_held: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if is_held else signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def _follow_parent() -> None:
@@ -123,6 +149,7 @@ def _follow_parent() -> None:
 
     collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _hold_interrupts(False)
     threading.Thread(target=watch, daemon=True).start()
 
 
