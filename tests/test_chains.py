@@ -106,3 +106,16 @@ def test_a_cycle_is_an_error(tmp_path):
 def test_an_earlier_task_that_is_not_there(tmp_path):
     found = audit(write(tmp_path, PYTHON_TASK | after("gone")))
     assert (gaps(found), rules(found)) == (["max_jitter"], ["broken-chain"])
+
+
+def test_waiving_drops_the_tests_that_an_inherited_gap_blocks(tmp_path):
+    listing = 'scored = ["TestZero", "TestMore"]'
+    first = FIRST | {"specgap.toml": '[task]\nscored = ["TestDrain", "TestElsewhere"]'}
+    chain(tmp_path, m1=first, m2=later(["m1"], package="other", scored=listing), m3=later(["m2"]))
+    done = run_json("fix", tmp_path, "--waive")
+    assert {task["id"]: task["dropped"] for task in done["tasks"]} == {
+        "m1": ["TestDrain"],
+        "m2": ["TestZero"],
+    }
+    assert done["cost"]["no_ids"] == ["m3"]
+    assert (tmp_path / "m2/specgap.toml").read_text().endswith('scored = ["TestMore"]')

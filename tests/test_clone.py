@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from folder_formats import stored, swe_chain, swe_milestone
+from rows import Depot, jsonl
 from support import PYTHON_TASK, commit, git, part, run, run_json, write
 
 
@@ -91,3 +93,38 @@ def test_an_address_runs_no_program(tmp_path, address):
     )
     assert done.returncode == 2
     assert not (tmp_path / "ran").exists()
+
+
+def moved(tmp_path, layout, changes=()):
+    """The benchmark as `tasks`, and its repository on the host."""
+    stored(tmp_path, layout, changes).rename(tmp_path / "tasks")
+    return (tmp_path / "repos").rename(tmp_path / "host") / "acme/net"
+
+
+def test_a_release_that_is_tagged_later_is_fetched_from_the_mirror_given(tmp_path, clone):
+    remote = moved(tmp_path, swe_chain)
+    git(tmp_path, "clone", "-q", "--bare", "--no-tags", remote, "old/acme/net")
+    result = clone("--from", (tmp_path / "old").as_uri())
+    assert (outcome(result), result[1]["acme/net"]["missing"]) == ((2, ["error"]), ["refs/tags/1.0.0"])
+    assert outcome(clone()) == (0, ["fetched"])
+    assert run("check", tmp_path / "tasks", "--repos", tmp_path / "repos").returncode == 1
+
+
+def test_a_milestone_needs_its_tags_or_their_hashes(tmp_path, clone):
+    remote = moved(tmp_path, swe_milestone)
+    git(remote, "tag", "-d", "milestone-M1.1-start", "milestone-M1.1-end")
+    assert "out of the milestone's Docker image" in clone()[1]["acme/net"]["error"]
+    start, end = git(remote, "rev-parse", "HEAD^", "HEAD").split()
+    entry = {"id": "M1.1", "commit_sha_start": start, "commit_sha_end": end}
+    write(tmp_path, {"tasks/t/metadata.json": json.dumps({"repo_name": "acme/net", "milestones": [entry]})})
+    assert outcome(clone()) == (0, ["present"])
+
+
+def test_a_commit_that_the_stand_in_lacks_comes_from_the_name_itself(tmp_path, clone):
+    depot = Depot(tmp_path / "host")
+    other = commit(tmp_path / "host/moved/depot", {"a.py": ""})
+    rows = jsonl([depot.row("before", base_commit=other), depot.row("after")])
+    settings = '[dataset]\nrepos."acme/depot" = "moved/depot"'
+    write(tmp_path / "tasks", {"rows.jsonl": rows, "specgap.toml": settings})
+    assert outcome(clone()) == (0, ["cloned", "cloned"])
+    assert outcome(clone("--dry-run")) == (0, ["present"])

@@ -30,7 +30,7 @@ from specgap.tasks.discovery import discover
 from specgap.tasks.folder import FolderTask
 from specgap.tasks.task import Origin
 from specgap.trees.files import Files
-from support import PYTHON_TASK, audit, gaps, git, rules, run, write
+from support import PYTHON_TASK, audit, gaps, git, rules, run, run_json, write
 
 CHAIN = "net_1.0.0_to_1.1.0"
 LISTING = [deepswe, converted, task_repo, swe_chain, swe_milestone]
@@ -71,6 +71,27 @@ def test_scored_tests_are_read_and_dropped(tmp_path, layout):
     lost = set(path.read_text().splitlines()) ^ set(text.splitlines())
     assert not any(KEPT in line for line in lost)
     assert task.without_scored(Files(), {"absent"}) == {}
+
+
+@pytest.mark.parametrize("layout", LISTING)
+def test_waiving_says_that_no_failing_test_is_left(tmp_path, layout):
+    results = {SCORED: {"status": "error"}, KEPT: {"status": "passed"}}
+    cross = {f"oracle/{CHAIN}/1.1.0/v1.0.0_cross_test_results.json": as_json({"results": results})}
+    folder = stored(tmp_path, layout, cross)
+    assert list(discover([folder])[0].failing(Files())) == [SCORED]
+    done = run_json("fix", folder, "--waive")
+    (task,) = done["tasks"]
+    assert (task["scored_left"], task["fail_to_pass_left"]) == (1, 0)
+    assert done["cost"]["no_fail_to_pass"] == [task["id"]]
+
+
+@pytest.mark.parametrize(
+    ("layout", "part", "whole"), [(swe_milestone, "t/srs", "set/t"), (swe_chain, "metadata", "set")]
+)
+def test_a_copy_takes_all_that_the_format_stores(tmp_path, layout, part, whole):
+    done = run("fix", stored(tmp_path, layout) / part, "--output", "copy", cwd=tmp_path)
+    assert (done.returncode, done.stderr.endswith(f"so name {whole}\n")) == (2, True)
+    assert not (tmp_path / "copy").exists()
 
 
 def test_origins_and_ids(tmp_path):
@@ -147,7 +168,7 @@ def test_a_task_table_overrides_the_format(tmp_path):
             {
                 "t/metadata.json": '{"repo_name": "acme/net", "milestones": [{"id": "M1.1", "tag_name_start": "gone"}]}'
             },
-            "has no `gone`, a tag of the milestone's Docker image",
+            "has no `gone`; copy the repository out of the milestone's Docker image",
         ),
     ],
 )

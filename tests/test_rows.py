@@ -18,6 +18,7 @@ from specgap.audit.auditor import Auditor
 from specgap.tasks.rows import looks_like_rows, read_rows
 from specgap.tasks.rows.containers import columnar, csv_rows, json_rows, text
 from specgap.tasks.rows.ids import read_ids, without_ids
+from specgap.tasks.task import Origin
 from specgap.trees.files import Files
 from support import commit, gaps, git, rules, write
 
@@ -47,7 +48,7 @@ def test_each_container_is_found_and_read(tmp_path, depot, name):
     assert "names no commit" in third["error"]
     source = pickle.loads(pickle.dumps(next(read_rows(tmp_path / "data" / name))))
     assert source.brief(Files()).text.text == rows[0]["problem_statement"]
-    assert source.origin(Files()) == ("acme/depot", (depot.base,), None)
+    assert source.origin(Files()) == Origin("acme/depot", (depot.base,))
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 """How far along a chain each gap blocks tests. A solver carries a wrong guess into the later tasks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from specgap.audit.scored import Scoring
+from specgap.languages import LANGUAGES, language_of
 from specgap.languages.protocol import CannotTell, Found, Language, Test
 from specgap.model import Inherited, Need, Place, Reach, Report, SpecgapError, Symbol
+from specgap.tasks.task import Code
 from specgap.trees.tree import Tree
 
 
@@ -15,6 +18,10 @@ class Heirloom(NamedTuple):
 
     symbol: Symbol
     paths: frozenset[str]
+
+    @classmethod
+    def of(cls, gap: Need) -> "Heirloom":
+        return cls(gap.symbol, frozenset(use.path for use in gap.uses))
 
 
 Question = tuple[int, tuple[Heirloom, ...]]
@@ -35,11 +42,7 @@ def with_reach(reports: Sequence[Report], ask: Ask) -> list[Report]:
         if gaps and not report.errors:
             origins[number] = gaps
     questions = [
-        (
-            number,
-            tuple(Heirloom(gap.symbol, frozenset(use.path for use in gap.uses)) for _, gap in gaps.values()),
-        )
-        for number, gaps in origins.items()
+        (number, tuple(Heirloom.of(gap) for _, gap in gaps.values())) for number, gaps in origins.items()
     ]
     result = list(reports)
     reach: dict[tuple[int, Symbol], list[Reach]] = defaultdict(list)
@@ -64,6 +67,25 @@ def with_reach(reports: Sequence[Report], ask: Ask) -> list[Report]:
         )
         result[number] = replace(result[number], needs=tuple(needs))
     return result
+
+
+def inherited_ids(
+    report: Report, reports: Sequence[Report], code: Code, scored: Collection[str]
+) -> frozenset[str]:
+    """The scored ids that the gaps which a task inherits block. Their origins are among the `reports`."""
+    inherited = {(gap.task, gap.symbol) for gap in report.inherited}
+    earlier = (other for other in reports if other.key in report.earlier)
+    gaps = [
+        Heirloom.of(gap) for other in earlier for gap in other.gaps if (other.id, gap.symbol) in inherited
+    ]
+    ids: set[str] = set()
+    for language in LANGUAGES:
+        if own := [gap for gap in gaps if language_of(min(gap.paths)) is language]:
+            tests = frozenset[Test]().union(
+                *blocked_in(language, code.before, own, frozenset(code.tests)).values()
+            )
+            ids.update(Scoring(scored, {language: tests}).ids(tests))
+    return frozenset(ids)
 
 
 def blocked_in(

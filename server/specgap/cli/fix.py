@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -59,7 +58,7 @@ def fix(
     --diff has something to write, or if --waive leaves a gap because its task lists no test ids.
     """
     from specgap.repair.copies import InPlace, destination
-    from specgap.repair.plan import drop_blocked, state_gaps
+    from specgap.repair.plan import blocked_ids, drop_blocked, state_gaps
     from specgap.tasks.rows import RowTask
 
     sources: list[Source] = []
@@ -74,7 +73,18 @@ def fix(
 
     reports = audit(paths, repos, min_confidence, jobs, keep, scheduler)
     failed = complain_of_errors(reports)
-    plan = partial(drop_blocked if waive else state_gaps, edited={})
+    edited: dict[Path, str] = {}
+    unlisted: list[str] = []
+
+    def plan(source: "Source", report: Report) -> "Repair | None":
+        if not waive:
+            return state_gaps(source, report, edited)
+        if ids := blocked_ids(source, report, reports, repos):
+            return drop_blocked(source, report, ids, edited)
+        if report.gaps or report.inherited:
+            unlisted.append(report.id)
+        return None
+
     changes: list[Change] = []
     rows: dict[Path, dict[int, dict[str, Any]]] = defaultdict(dict)
     with place.writing(rows):
@@ -94,9 +104,6 @@ def fix(
             changes.append(
                 Change(report, output if diff and output and repair.fields else targets[0], repair)
             )
-    unlisted = [
-        report.id for report in reports if waive and report.status == "gaps" and not report.blocked_ids
-    ]
     if form == "json":
         document = {"version": VERSION, "written": not diff, "tasks": list(map(_entry, changes))}
         show_json(document | {"cost": _cost(changes, unlisted)} if waive else document)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from specgap.model import Place, SpecgapError
 from specgap.repair.edit import Edit, save
+from specgap.tasks.folder import layout_of
 from specgap.tasks.rows import SUFFIXES, RowTask
 from specgap.tasks.rows.containers import STATE, container_of
 from specgap.tasks.rows.containers.columnar import ARROW
@@ -166,8 +167,11 @@ def destination(paths: Sequence[Path], sources: Sequence[Source], output: Path |
     is_one_file = {source.home for source in sources} == set(data_files[:1])
     if is_one_file and (root.is_file() or output.name.lower().endswith(SUFFIXES)):
         return FileCopy(data_files[0], output)
-    if not all(source.home.is_relative_to(root) for source in sources):
-        raise SpecgapError("is only a part of a task; --output copies a whole folder", Place(root))
+    for home in dict.fromkeys(source.home for source in sources):
+        top = home if home.is_file() else layout_of(home, Files()).top
+        if not top.is_relative_to(root):
+            cause = f"is only a part of a task; --output copies a whole folder, so name {Place(top)}"
+            raise SpecgapError(cause, Place(root))
     if output.name.lower().endswith(SUFFIXES):
         raise SpecgapError("the tasks are in several files, so --output names a folder", Place(output))
     return FolderCopy(root, data_files, output)

@@ -1,8 +1,10 @@
 """What mending one task takes: stating its gaps, or no longer scoring the tests that they block."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from specgap.audit.reach import inherited_ids
 from specgap.model import Place, Report, SpecgapError
 from specgap.positions import differing
 from specgap.repair import addendum
@@ -51,25 +53,34 @@ def state_gaps(source: Source, report: Report, edited: dict[Path, str]) -> Repai
     return Repair(edit.diff(report.id), fields=source.with_text(Files(), edit.new))
 
 
-def drop_blocked(source: Source, report: Report, edited: dict[Path, str]) -> Repair | None:
-    """None if it lists no blocked test."""
-    ids = frozenset(report.blocked_ids)
-    if not ids:
-        return None
+def blocked_ids(
+    source: Source, report: Report, reports: Sequence[Report], repos: Path | None
+) -> frozenset[str]:
+    """The listed tests that its own gaps block, and those that it inherits from the other `reports`."""
+    ids, files = frozenset(report.blocked_ids), Files()
+    if report.inherited and (scored := source.brief(files).scored):
+        return ids | inherited_ids(report, reports, source.code(files, repos), scored)
+    return ids
+
+
+def drop_blocked(source: Source, report: Report, ids: frozenset[str], edited: dict[Path, str]) -> Repair:
     files = Files(dict(edited))
     scored = list(source.brief(files).scored or ())
     left = [test for test in scored if test not in ids]
+    dropped = tuple(sorted(ids))
     if isinstance(source, RowTask):
-        loss = Loss(report.blocked_ids, len(left), len(set(source.failing()) - ids))
+        loss = Loss(dropped, len(left), len(set(source.failing()) - ids))
         listing = Edit(None, "\n".join(scored), "\n".join(left))
         return Repair(listing.diff(report.id), fields=source.without_scored(ids), loss=loss)
     if not isinstance(source, FolderSource):
         raise SpecgapError("its list of scored tests cannot be edited", Place(report.home))
+    failing = source.failing(files)
+    loss = Loss(dropped, len(left), None if failing is None else len(set(failing).intersection(left)))
     texts = source.without_scored(files, ids)
     edits = {file: Edit(file, files.text(file) or "", text) for file, text in texts.items()}
     edited.update(texts)
     diff = "".join(edit.diff(str(Place(file))) for file, edit in edits.items())
-    return Repair(diff, edits, loss=Loss(report.blocked_ids, len(left), None))
+    return Repair(diff, edits, loss=loss)
 
 
 def _merged(edit: Edit, current: str) -> Edit:

@@ -1,6 +1,6 @@
 """A task that is a folder, in any format. What `[task]` in its `specgap.toml` says overrides the format."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,6 +67,10 @@ class FolderTask:
 
     def without_scored(self, files: Files, ids: Set[str]) -> Mapping[Path, str]:
         return _Reader(self.home, files).without_scored(ids)
+
+    def failing(self, files: Files) -> Sequence[str] | None:
+        layout = layout_of(self.home, files)
+        return layout.failing() if layout.table.scored is None else None
 
 
 class _Reader:

@@ -32,24 +32,20 @@ class Harbor(ImageLayout):
         return Document(text, self.text_file)
 
     def metadata(self) -> list[tuple[Mapping[str, Any], Path]]:
-        tables = [(self._table(name), self._top / SETTINGS) for name in ("metadata", "task")]
+        tables = [(self._table(name), self.top / SETTINGS) for name in ("metadata", "task")]
         return [*tables, *super().metadata()]
 
     def project(self) -> Project:
-        dockerfile, context, doubt = self.build_of(self._top / "environment", "main")
-        tests = list(dict.fromkeys((self._top / "tests", self.folder / "tests")))
+        dockerfile, context, doubt = self.build_of(self.top / "environment", "main")
+        tests = list(dict.fromkeys((self.top / "tests", self.folder / "tests")))
         script = tests[-1 if self.files.is_file(tests[-1] / "test.sh") else 0] / "test.sh"
         workdir = self._table("environment").get("workdir")
         solution = self.folder / "solution/solve.sh"
         return Project(self.files, dockerfile, context, tests, script, solution, str(workdir or "."), doubt)
 
-    @property
-    def _top(self) -> Path:
-        return self.folder
-
     @cached_property
     def _settings(self) -> dict[str, Any]:
-        path = self._top / SETTINGS
+        path = self.top / SETTINGS
         try:
             return tomllib.loads(self.text(path))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -62,7 +58,7 @@ class Harbor(ImageLayout):
     @cached_property
     def _steps(self) -> list[str] | None:
         """None if the settings cannot be read, which the audit reports."""
-        if not (self._top / STEPS).is_dir():
+        if not (self.top / STEPS).is_dir():
             return []
         try:
             steps = self._settings.get(STEPS)
@@ -84,7 +80,7 @@ class HarborStep(Harbor):
 
     @property
     def id(self) -> str:
-        return f"{self._top.name}/{self.folder.name}"
+        return f"{self.top.name}/{self.folder.name}"
 
     def after(self) -> Sequence[Path]:
         steps = self._steps or [self.folder.name]
@@ -99,5 +95,5 @@ class HarborStep(Harbor):
         return self.known(self.project().staged(base, self.path("workdir"), "setup.sh"))
 
     @property
-    def _top(self) -> Path:
+    def top(self) -> Path:
         return self.folder.parent.parent

@@ -32,11 +32,13 @@ Solved = Callable[[Path], Tree]
 
 
 class Upstream(NamedTuple):
-    """A repository as a task stores it, by name or address, and where it does."""
+    """A repository as a task stores it, by name or address, and where it does. The rest is for `Origin`."""
 
     name: str | None
     revisions: tuple[str, ...]
     place: Place
+    tags: tuple[tuple[str, ...], ...] = ()
+    advice: str | None = None
 
 
 class Layout(ABC):
@@ -69,6 +71,11 @@ class Layout(ABC):
         return self.folder.name
 
     @property
+    def top(self) -> Path:
+        """The folder that holds all that the format stores about the task."""
+        return self.folder
+
+    @property
     def text_file(self) -> Path:
         return self.folder / self.TEXT
 
@@ -81,6 +88,10 @@ class Layout(ABC):
     def scored(self) -> Sequence[str]:
         """With none, every test counts."""
         return ()
+
+    def failing(self) -> Sequence[str] | None:
+        """The tests that fail without a solution. None if it does not say which those are."""
+        return None
 
     def without_scored(self, ids: Set[str]) -> Mapping[Path, str]:
         return {}
@@ -168,8 +179,10 @@ class Layout(ABC):
             return None
         chosen = self._choose(upstream)
         if isinstance(chosen, Setting):
-            return Origin(chosen.value, upstream.revisions) if is_named(chosen.value, chosen.folder) else None
-        return chosen
+            if not is_named(chosen.value, chosen.folder):
+                return None
+            chosen = Origin(chosen.value, upstream.revisions)
+        return chosen._replace(tags=upstream.tags, advice=upstream.advice)
 
     def repository(self, upstream: Upstream, repos: Path | None) -> Repository:
         chosen = self._choose(upstream)

@@ -92,6 +92,10 @@ class ChainStep(Layout):
         return f"{self._chain}/{self._version}"
 
     @property
+    def top(self) -> Path:
+        return self.folder.parents[2]
+
+    @property
     def text_file(self) -> Path:
         return self._rows_file or self.path(self._specs)
 
@@ -104,9 +108,7 @@ class ChainStep(Layout):
         return Document(row.specs, self._rows_file, container)
 
     def upstream(self) -> Upstream:
-        """Which tag a version has is known only once the repository is open."""
-        package = self._rows[self._version].row.package if self._rows else self._chain.rsplit("_", 3)[0]
-        return Upstream(package, (), Place(self.text_file))
+        return Upstream(self._package, (), Place(self.text_file), (self._tags(self._previous),))
 
     def scored(self) -> Sequence[str]:
         """The tests that pass on the new version, and that were also run on the old."""
@@ -115,11 +117,12 @@ class ChainStep(Layout):
         passed = [
             test for test, run in self.json(self._results, Run).results.items() if run.status == "passed"
         ]
-        cross = self._results.with_name(f"v{self._previous}_cross_test_results.json")
-        if not self.files.is_file(cross):
-            return passed
-        earlier = self.json(cross, Run).results
-        return [test for test in passed if test in earlier]
+        return passed if self._cross is None else [test for test in passed if test in self._cross]
+
+    def failing(self) -> Sequence[str] | None:
+        if self._cross is None:
+            return None
+        return [test for test, run in self._cross.items() if run.status in ("failed", "error")]
 
     def without_scored(self, ids: Set[str]) -> Mapping[Path, str]:
         return {self._results: without_json_items(self.text(self._results), [("results",)], ids)}
@@ -160,9 +163,15 @@ class ChainStep(Layout):
         return stored
 
     def _release(self, repository: Repository, version: str) -> CommitTree | None:
-        prefixes = ("", "v", f"{self.upstream().name}-")
+        return self.first_commit(repository, self._tags(version))
+
+    def _tags(self, version: str) -> tuple[str, ...]:
         spellings = dict.fromkeys((version, version.removesuffix(".0")))
-        return self.first_commit(repository, [f"refs/tags/{p}{s}" for s in spellings for p in prefixes])
+        return tuple(f"refs/tags/{p}{s}" for s in spellings for p in ("", "v", f"{self._package}-"))
+
+    @property
+    def _package(self) -> str:
+        return self._rows[self._version].row.package if self._rows else self._chain.rsplit("_", 3)[0]
 
     @property
     def _version(self) -> str:
@@ -179,6 +188,12 @@ class ChainStep(Layout):
     @property
     def _results(self) -> Path:
         return self.path(f"../../../oracle/{self._chain}/{self._version}/v{self._version}_test_results.json")
+
+    @cached_property
+    def _cross(self) -> dict[str, Outcome] | None:
+        """How the new version's tests do on the old."""
+        path = self._results.with_name(f"v{self._previous}_cross_test_results.json")
+        return self.json(path, Run).results if self.files.is_file(path) else None
 
     @cached_property
     def _rows_file(self) -> Path | None:

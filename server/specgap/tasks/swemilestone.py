@@ -23,7 +23,12 @@ from specgap.trees.tree import Tree
 METADATA, SELECTED = "metadata.json", "selected_milestone_ids.txt"
 EDGES = ("dependencies.csv", "additional_dependencies.csv")
 SECTIONS = ("stable_classification", "classification")
-LISTS = ("fail_to_pass", "none_to_pass", "pass_to_pass")
+FAILING = ("fail_to_pass", "none_to_pass")
+LISTS = (*FAILING, "pass_to_pass")
+ADVICE = (
+    "copy the repository out of the milestone's Docker image, "
+    f'and add `repo = "<its path>"` under `[dataset]` in {MANIFEST}'
+)
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -55,14 +60,20 @@ class Milestone(Layout):
 
     @property
     def id(self) -> str:
-        return f"{self._root.name}/{self.folder.name}"
+        return f"{self.top.name}/{self.folder.name}"
 
     def upstream(self) -> Upstream:
         """The tags are not in the named repository, so one that the manifest gives comes first."""
         name = None if self.settings.dataset.repo else self._metadata.repo_name
-        return Upstream(name, (self._start[0], self._end[0]), Place(self._root / METADATA))
+        return Upstream(name, (), Place(self.top / METADATA), (self._start, self._end), ADVICE)
 
     def scored(self) -> Sequence[str]:
+        return self._listed(LISTS)
+
+    def failing(self) -> Sequence[str] | None:
+        return self._listed(FAILING)
+
+    def _listed(self, keys: Sequence[str]) -> Sequence[str]:
         path, filters = self._results("classification"), self._results("filter_list")
         if not self.files.is_file(path):
             return ()
@@ -70,7 +81,7 @@ class Milestone(Layout):
         lists = next((lists[key] for key in SECTIONS if isinstance(lists.get(key), dict)), lists)
         invalid = self.json(filters, dict[str, Any]) if self.files.is_file(filters) else {}
         dropped = set(self.ids(filters, invalid, [f"invalid_{key}" for key in LISTS]))
-        return [test for test in self.ids(path, lists, LISTS) if test not in dropped]
+        return [test for test in self.ids(path, lists, keys) if test not in dropped]
 
     def without_scored(self, ids: Set[str]) -> Mapping[Path, str]:
         path = self._results("classification")
@@ -79,8 +90,8 @@ class Milestone(Layout):
 
     def after(self) -> Sequence[Path]:
         own = self.folder.name
-        earlier = [] if self.files.is_file(self._root / EDGES[0]) else self._entry.parent_milestones or []
-        edges = (edge for name in EDGES for edge in self._edges(self._root / name))
+        earlier = [] if self.files.is_file(self.top / EDGES[0]) else self._entry.parent_milestones or []
+        edges = (edge for name in EDGES for edge in self._edges(self.top / name))
         earlier = [*earlier, *(source for source, target in edges if target == own)]
         return [self.folder.parent / name for name in dict.fromkeys(earlier) if self._is_selected(name)]
 
@@ -105,17 +116,16 @@ class Milestone(Layout):
     def _tagged(self, repository: Repository, names: Sequence[str]) -> CommitTree:
         if tree := self.first_commit(repository, names):
             return tree
-        cause = f"the repository {repository.path} has no `{names[0]}`, a tag of the milestone's Docker image"
-        advice = 'copy the repository out of the image, and add `repo = "<its path>"` under `[dataset]`'
-        raise SpecgapError(f"{cause}; {advice} in {MANIFEST}", Place(self._root / METADATA))
+        cause = f"the repository {repository.path} has no `{names[0]}`"
+        raise SpecgapError(f"{cause}; {ADVICE}", Place(self.top / METADATA))
 
     @property
-    def _root(self) -> Path:
+    def top(self) -> Path:
         return self.folder.parent.parent
 
     @cached_property
     def _metadata(self) -> Metadata:
-        return self.json(self._root / METADATA, Metadata)
+        return self.json(self.top / METADATA, Metadata)
 
     @cached_property
     def _entry(self) -> Entry:
@@ -123,23 +133,20 @@ class Milestone(Layout):
         return next((entry for entry in self._metadata.milestones if entry.id == own), Entry(own))
 
     @property
-    def _start(self) -> list[str]:
+    def _start(self) -> tuple[str, ...]:
         entry = self._entry
-        return [
-            entry.tag_name_start or f"milestone-{entry.id}-start",
-            *filter(None, [entry.commit_sha_start]),
-        ]
+        return entry.tag_name_start or f"milestone-{entry.id}-start", *filter(None, [entry.commit_sha_start])
 
     @property
-    def _end(self) -> list[str]:
+    def _end(self) -> tuple[str, ...]:
         entry = self._entry
-        return [entry.tag_name_end or f"milestone-{entry.id}-end", *filter(None, [entry.commit_sha_end])]
+        return entry.tag_name_end or f"milestone-{entry.id}-end", *filter(None, [entry.commit_sha_end])
 
     def _results(self, kind: str) -> Path:
-        return self._root / "test_results" / self.folder.name / f"{self.folder.name}_{kind}.json"
+        return self.top / "test_results" / self.folder.name / f"{self.folder.name}_{kind}.json"
 
     def _is_selected(self, name: str) -> bool:
-        listed = self.files.text(self._root / SELECTED)
+        listed = self.files.text(self.top / SELECTED)
         return listed is None or name in map(str.strip, LINE_END.split(listed))
 
     def _edges(self, path: Path) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """A task in two halves, which change at different rates: what people write about it, and its code."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -88,11 +88,18 @@ class Code:
 
 
 class Origin(NamedTuple):
-    """The repository `owner/name` that a task starts from, and its address if the task has one."""
+    """The repository `owner/name` that a task starts from, and its address if the task has one.
+
+    Each of the `tags` is one more commit that it needs, by all the names that it may have. A commit that is
+    not there may be in the repository `fallback`, and otherwise `advice` says how to get it.
+    """
 
     name: str
     revisions: tuple[str, ...]
     url: str | None = None
+    tags: tuple[tuple[str, ...], ...] = ()
+    fallback: str | None = None
+    advice: str | None = None
 
 
 class Source(Protocol):
@@ -128,3 +135,6 @@ class FolderSource(Source, Protocol):
 
     def without_scored(self, files: Files, ids: Set[str]) -> Mapping[Path, str]:
         """The new texts of the files that list any of these as scored tests. All else in them is kept."""
+
+    def failing(self, files: Files) -> Sequence[str] | None:
+        """The tests that fail without a solution. None if it does not say which those are."""

@@ -30,6 +30,10 @@ class TaskRepo(Layout):
         path = self.path("tests.json")
         return self.ids(path, self.json(path, dict[str, Any]), LISTS) if self.files.is_file(path) else ()
 
+    def failing(self) -> Sequence[str] | None:
+        path = self.path("tests.json")
+        return self.ids(path, self.json(path, dict[str, Any]), LISTS[:1])
+
     def without_scored(self, ids: Set[str]) -> Mapping[Path, str]:
         path = self.path("tests.json")
         return {path: without_json_items(self.text(path), [(key,) for key in LISTS], ids)}

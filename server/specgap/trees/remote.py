@@ -41,9 +41,14 @@ def is_ours(repository: Repository) -> bool:
     return _git("-C", str(repository.git_dir), "config", "--local", "--default=", MARK) == "true"
 
 
-def fetch(repository: Repository, revisions: list[str]) -> None:
+def address(repository: Repository) -> str:
+    """Where it was cloned from."""
+    return _git("-C", str(repository.git_dir), "config", "--local", "remote.origin.url")
+
+
+def fetch(repository: Repository, url: str, revisions: list[str]) -> None:
     """Bring branches and tags up to date, then ask by hash for the commits that none of them leads to."""
-    command = ("-C", str(repository.git_dir), "fetch", "--quiet", "--tags", "--force", "origin")
+    command = ("-C", str(repository.git_dir), "fetch", "--quiet", "--tags", "--force", "--", url)
     _git(*command, "+refs/heads/*:refs/heads/*")
     for revision in revisions:
         if HASH.fullmatch(revision) and repository.commit(revision) is None:

@@ -14,14 +14,15 @@ from specgap.tasks.image.project import Project
 from specgap.tasks.layout import URL, Layout, Solved, Upstream
 from specgap.tasks.lists import without_json_items
 from specgap.tasks.rows.code import code_of
-from specgap.tasks.rows.schema import SCORED, Row
+from specgap.tasks.rows.schema import FAILING, SCORED, Row
 from specgap.tasks.task import Code
 from specgap.trees.commit import CommitTree
 from specgap.trees.overlay import Change
 from specgap.trees.tree import Tree
 
 CONFIG, TEST_PATCH, SOLUTION_PATCH = "tests/config.json", "tests/test.patch", "solution/solution.patch"
-LISTS = frozenset({"f2p_node_ids", "p2p_node_ids", *SCORED})
+FAILING_LISTS = frozenset({"f2p_node_ids", *FAILING})
+LISTS = FAILING_LISTS | {"p2p_node_ids", *SCORED}
 REPOSITORY_KEYS = ("repository_url", "repo_url", "repository", "repo")
 COMMIT_KEYS = ("base_commit_hash", "base_commit", "pre_fix_rev")
 
@@ -48,6 +49,10 @@ class ImageLayout(Layout):
 
     def scored(self) -> Sequence[str]:
         return self.ids(self.path(CONFIG), self._config, self._lists)
+
+    def failing(self) -> Sequence[str] | None:
+        keys = [key for key in self._lists if key.lower() in FAILING_LISTS]
+        return self.ids(self.path(CONFIG), self._config, keys) if keys else None
 
     def without_scored(self, ids: Set[str]) -> Mapping[Path, str]:
         path = self.path(CONFIG)

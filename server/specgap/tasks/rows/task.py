@@ -93,7 +93,8 @@ class RowTask:
     def origin(self, files: Files) -> Origin | None:
         dataset = self._dataset(files)
         if self.repo:
-            return Origin(dataset.repos.get(self.repo, self.repo), self.revisions)
+            name = dataset.repos.get(self.repo, self.repo)
+            return Origin(name, self.revisions, fallback=None if name == self.repo else self.repo)
         given = dataset.repo
         return Origin(given.value, self.revisions) if given and is_named(given.value, given.folder) else None
 
