@@ -102,6 +102,7 @@ SUITE = """
         (["each[0: a.b(c)](app.NodeTest)", "each[1](app.NodeTest)"], 2),
         (["NodeTest > each(String) > [1] a", "NodeTest > each(String) > [2] b"], 2),
         (["NodeTest > is shown by another name"], 1),
+        (["app.NodeTest#[1] a", "app.NodeTest::is shown by another name"], 2),
         (["app.NodeTest"], 4),
         (["NodeTest"], 4),
         (["app.NodeTest$Inner"], 1),
@@ -112,6 +113,16 @@ def test_scored_ids(tmp_path, ids, blocked):
     report = audit(task(tmp_path, SUITE, **files))
     assert [need["blocked_tests"] for need in report["needs"]] == [blocked]
     assert not rules(report)
+
+
+@pytest.mark.parametrize(
+    ("more", "blocked"), [("", 1), ("@Test @org.junit.jupiter.api.DisplayName void shown() {}", 2)]
+)
+def test_only_a_display_name_can_be_what_looks_like_a_misspelt_method(tmp_path, more, blocked):
+    files = {"specgap.toml": '[task]\nscored = ["app.NodeTest#plain", "app.NodeTest#plane"]\n'}
+    report = audit(task(tmp_path, SUITE + more, **files))
+    assert [need["blocked_tests"] for need in report["needs"]] == [blocked]
+    assert rules(report) == ([] if more else ["unmatched-test"])
 
 
 @pytest.mark.parametrize(

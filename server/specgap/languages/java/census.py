@@ -20,14 +20,16 @@ _TYPE = re.compile(r"(?:^|\s)(class|interface|enum|record)\s+([\w$]+)(.*)", re.D
 _METHOD = re.compile(r"(?<![@\w.$])([\w$]+)\s*\(\)\s*(?:throws\b[^()]*)?$")
 _MARKS_TEST = re.compile(r"(?!Before|After)\w*Test|TestFactory|TestTemplate|Theory|Property|Example")
 _SWITCHED_OFF = frozenset({"Disabled", "Ignore"})
-_RENAMES = frozenset({"DisplayName", "DisplayNameGeneration", "RunWith", "Suite", "ParameterizedTest"})
+_RENAMES = frozenset({"DisplayName", "DisplayNameGeneration", "Suite"})
+_HAS_CASES = frozenset({"ParameterizedTest", "RunWith"})
 
 
 @dataclass(slots=True)
 class Suite:
     """A class. Its `marked` methods are tests, and its `named` ones are if it is a JUnit 3 `TestCase`.
 
-    One that `has_unseen` tests may report them under names that are not its methods'.
+    One that `has_unseen` tests may report them under names that are not its methods'. One that `has_cases`
+    may add titles, such as `[1] a`, but no name that could be a method's.
     """
 
     names: tuple[str, ...]
@@ -35,6 +37,7 @@ class Suite:
     runs: bool
     marks_all: bool
     has_unseen: bool
+    has_cases: bool
     marked: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
 
@@ -99,6 +102,7 @@ def _suite(header: str, outer: Suite | None) -> Suite | None:
         not is_abstract and marks.isdisjoint(_SWITCHED_OFF),
         "Test" in marks,
         not marks.isdisjoint(_RENAMES),
+        not marks.isdisjoint(_HAS_CASES),
     )
 
 
@@ -110,6 +114,7 @@ def _note_method(suite: Suite, header: str) -> None:
     is_plain = "public" in words and "void" in words and "static" not in words
     is_set_up = any(mark.startswith(("Before", "After")) for mark in marks)
     suite.has_unseen |= found[1] == "suite" or not marks.isdisjoint(_RENAMES)
+    suite.has_cases |= not marks.isdisjoint(_HAS_CASES)
     if any(map(_MARKS_TEST.fullmatch, marks)) or (suite.marks_all and is_plain and not is_set_up):
         suite.marked.append(found[1])
     elif is_plain and found[1].startswith("test"):

@@ -4,7 +4,7 @@ import re
 
 from specgap.languages.protocol import Test, TestId
 
-_UNSEEN = "*"
+_UNSEEN, _TITLE = "*", "?"
 _CLASS = r"(?P<class>[\w$]+(?:\.[\w$]+)*)"
 _METHOD = r"(?P<method>[\w$]+)"
 _VARIANT = r"(?P<variant>(?:\s*[(\[{:]| > ).*)?"
@@ -24,10 +24,15 @@ def make_test(path: str, package: str, names: tuple[str, ...], method: str) -> T
     return Test(path, f"{'.'.join(names)}#{method}", keys)
 
 
-def make_unseen(path: str, package: str, names: tuple[str, ...], is_alone: bool) -> Test:
-    """Stands for the tests of a class whose names are not in its source. `is_alone` if it has no others."""
-    keys = (*_method_keys(package, names, _UNSEEN), *(_class_keys(package, names) if is_alone else ()))
-    return Test(path, ".".join(names), keys, declared=False)
+def make_unseen(path: str, package: str, names: tuple[str, ...], is_alone: bool, has_methods: bool) -> Test:
+    """Stands for the tests of a class whose names are not in its source. `is_alone` if it has no others.
+
+    Unless it `has_methods`, an id that reads as a method's name is not one of them.
+    """
+    keys = _method_keys(package, names, _TITLE)
+    keys += _method_keys(package, names, _UNSEEN) if has_methods else ()
+    keys += _class_keys(package, names) if is_alone else ()
+    return Test(path, ".".join(names), tuple(keys), declared=False)
 
 
 def _method_keys(package: str, names: tuple[str, ...], method: str) -> list[str]:
@@ -48,6 +53,8 @@ def read_id(scored: str) -> TestId:
     for spelling in _SPELLINGS:
         if found := spelling.fullmatch(scored):
             return _of_method(found["class"], found["method"], found["variant"] or "")
+    if titled := re.fullmatch(rf"{_CLASS}(?:#|::)(?P<title>.+)", scored):
+        return _of_title(titled["class"], titled["title"])
     if bare := re.fullmatch(rf"(?P<method>[a-z_][\w$]*){_VARIANT}", scored):
         return TestId((f"#{bare['method']}",), bare["variant"] or "", bare["method"])
     if not re.fullmatch(_CLASS, scored):
@@ -63,8 +70,12 @@ def _read_gradle(name: str, *steps: str) -> TestId:
     title = " > ".join(steps)
     if found := re.fullmatch(_METHOD + _VARIANT, title, re.DOTALL):
         return _of_method(name, found["method"], found["variant"] or "")
+    return _of_title(name, title)
+
+
+def _of_title(name: str, title: str) -> TestId:
     name = name.replace("$", ".")
-    return TestId((f"{name}#{_UNSEEN}",), title, name.rpartition(".")[2])
+    return TestId((f"{name}#{_TITLE}",), title, name.rpartition(".")[2])
 
 
 def _of_method(name: str, method: str, variant: str) -> TestId:
@@ -72,4 +83,5 @@ def _of_method(name: str, method: str, variant: str) -> TestId:
     name = name.replace("$", ".")
     variant = re.sub(r"^(\([^)]*\)|\{[^}]*\})", "", variant).strip()
     nested = (f"{name}.{method}",) * method[0].isupper()
-    return TestId((f"{name}#{method}", *nested, f"{name}#{_UNSEEN}"), variant, name.rpartition(".")[2])
+    other = _UNSEEN if variant[:1] in ("", "[", ">") and not method[0].isdigit() else _TITLE
+    return TestId((f"{name}#{method}", *nested, f"{name}#{other}"), variant, name.rpartition(".")[2])

@@ -66,8 +66,9 @@ class SourceSet:
             tests.append(make_test(*place, method))
             self._of_method[(origin.path, origin.suite.names), method].append(tests[-1])
         inherits_unseen = any("Test" in name for name in outside - {"TestCase"})
-        if inherits_unseen or any(each.suite.has_unseen for each in lineage):
-            tests.append(make_unseen(*place, is_alone=not tests))
+        has_unseen = inherits_unseen or any(each.suite.has_unseen for each in lineage)
+        if has_unseen or any(each.suite.has_cases for each in lineage):
+            tests.append(make_unseen(*place, is_alone=not tests, has_methods=has_unseen or not tests))
         for each in lineage:
             for end in range(len(each.suite.names)):
                 self._of_class[each.path, each.suite.names[: end + 1]] += tests
