@@ -138,6 +138,7 @@ def test_a_place_that_cannot_be_known_is_reported_once(tmp_path):
         clock(f"{BOTH} They go in clock/util.py."),
         clock("Add `clock.util.parse_span` and `show_span`."),
         clock(f"{BOTH} Put them with the other utils."),
+        clock(f"{BOTH} They are utilities."),
         clock(f"{BOTH} Put them next to `pad`."),
         clock(BOTH, util="def add_span(): ...\ndef cut_span(): ...\n"),
         clock(BOTH, home="clock"),
@@ -156,6 +157,162 @@ def test_the_only_package_needs_no_stating(tmp_path, other, expected):
 
 def test_the_line_of_an_unstated_name_gives_its_place(tmp_path):
     assert gaps(audit(write(tmp_path, clock("Parse and show spans.")))) == ["parse_span", "show_span"]
+
+
+WORKSPACES = {
+    "rust": {
+        "base/Cargo.toml": '[workspace]\nmembers = ["parts/*"]\n',
+        "base/parts/core/Cargo.toml": '[package]\nname = "acme-engine"\nedition = "2021"\n',
+        "base/parts/core/src/lib.rs": "pub fn pad() {}\n",
+        "base/parts/cli/Cargo.toml": '[package]\nname = "acme-cli"\nedition = "2021"\n',
+        "base/parts/cli/src/lib.rs": "pub fn run() {}\n",
+        "tests/parts/core/tests/it.rs": "#[test]\nfn works() { acme_engine::wait(); }\n",
+    },
+    "typescript": {
+        "base/package.json": '{"workspaces": ["parts/*"]}',
+        "base/parts/core/package.json": '{"name": "@acme/engine", "main": "src/index.ts"}',
+        "base/parts/core/src/index.ts": "export function pad() {}\n",
+        "base/parts/cli/src/index.ts": "export function run() {}\n",
+        "tests/parts/core/a.test.ts": "import { wait } from '@acme/engine';\nit('works', () => wait());\n",
+    },
+}
+
+
+@pytest.mark.parametrize("language", WORKSPACES)
+@pytest.mark.parametrize(
+    ("place", "expected"), [("acme-engine", []), ("the core package", []), ("acme-cli", ["parts/core/src"])]
+)
+def test_a_package_of_a_workspace_goes_by_its_name_or_folder(tmp_path, language, place, expected):
+    files = WORKSPACES[language] | {"task.md": f"Add `wait` to {place}."}
+    assert gaps(audit(write(tmp_path, files))) == expected
+
+
+def test_a_new_crate_goes_by_its_name(tmp_path):
+    files = {
+        path.replace("base/parts/core", "solution/parts/core"): text
+        for path, text in WORKSPACES["rust"].items()
+    }
+    files["solution/parts/core/src/lib.rs"] = "pub fn wait() {}\n#[test]\nfn works() { wait(); }\n"
+    del files["tests/parts/core/tests/it.rs"]
+    assert gaps(audit(write(tmp_path, files | {"task.md": "Add a crate acme-engine with `wait`."}))) == []
+    assert gaps(audit(write(tmp_path, {"task.md": "Add a crate with `wait`."}))) == ["parts/core/src"]
+
+
+@pytest.mark.parametrize(("place", "expected"), [("net", []), ("disk", ["src/prelude"])])
+def test_a_barrel_passes_on_what_goes_into_its_modules(tmp_path, place, expected):
+    files = {
+        "task.md": f"Add `wait` to src/{place}.rs.",
+        "base/Cargo.toml": '[package]\nname = "depot"\nedition = "2021"\n',
+        "base/src/lib.rs": "mod disk;\nmod net;\npub mod prelude;\n",
+        "base/src/disk.rs": "",
+        "base/src/net.rs": "pub fn dial() {}\n",
+        "base/src/prelude.rs": "pub use crate::net::*;\n",
+        "tests/tests/it.rs": "#[test]\nfn works() { depot::prelude::wait(); }\n",
+    }
+    assert gaps(audit(write(tmp_path, files))) == expected
+
+
+@pytest.mark.parametrize(
+    ("package", "base", "is_known"),
+    [
+        ("", [], True),
+        ("com/shop", [], False),
+        ("com/example/shop", ["com/example/shop/Item"], True),
+        ("com/shop", ["com/shop/Item", "module-info", "com/package-info"], True),
+        ("com/shop", ["com/shop/Item", "com/example/Demo"], False),
+    ],
+)
+def test_the_place_of_a_java_type(tmp_path, package, base, is_known):
+    def header(folder):
+        return f"package {folder.replace('/', '.')};\n" if folder else ""
+
+    files = {f"base/src/main/java/{path}.java": header(path.rpartition("/")[0]) for path in base}
+    test = header(package) + "class CartTest { @org.junit.Test void works() { new Cart(); } }"
+    files |= {
+        "task.md": "Add `Cart`.",
+        "base/pom.xml": "",
+        f"tests/src/test/java/{package}/CartTest.java": test,
+    }
+    expected = {"Cart": "text"} | ({} if is_known else {f"src/main/java/{package}": "gap"})
+    assert statuses(audit(write(tmp_path, files))) == expected
+
+
+def java(text, base, added, call):
+    def cart(members):
+        return f"package shop;\npublic class Cart {{ {members} }}\n"
+
+    test = f"package shop;\nclass CartTest {{ @org.junit.Test void works(Cart cart) {{ cart.{call}; }} }}\n"
+    return {
+        "task.md": text,
+        "base/src/main/java/shop/Cart.java": cart(base),
+        "solution/src/main/java/shop/Cart.java": cart(f"{base} {added}"),
+        "tests/src/test/java/shop/CartTest.java": test,
+    }
+
+
+BEAN = "int size; int age; int getSize() {} int getAge() {} void setSize(int n) {} void setAge(int n) {} void go() {}"
+BUILDER = "int state; Cart withSize() {} Cart withAge() {}"
+
+
+@pytest.mark.parametrize(
+    ("text", "base", "method", "status"),
+    [
+        ("Expose `limit`.", f"{BEAN} int limit;", "int getLimit", "convention"),
+        ("Add `limit`.", f"{BEAN} final int id = 0;", "void setLimit", "convention"),
+        ("Add `limit`.", f"{BEAN} int id;", "void setLimit", "gap"),
+        ("Add `limit`.", f"{BEAN} Boolean paid; Boolean getPaid() {{}}", "int getLimit", "convention"),
+        ("Add `paid`.", BEAN, "boolean isPaid", "convention"),
+        ("Add `paid`.", BEAN, "boolean getPaid", "gap"),
+        ("Add `paid`.", BEAN, "int isPaid", "gap"),
+        ("Add `limit`, with a getter.", "", "int getLimit", "convention"),
+        ("Add `limit`, with a getter.", "", "void setLimit", "gap"),
+        ("Add `limit`, with a getter.", "int size; int size() {}", "int getLimit", "gap"),
+        ("Add `limit`.", f"{BUILDER} private Cart self() {{}}", "Cart withLimit", "convention"),
+        ("Add `limit`.", f"{BUILDER} public Cart named() {{}}", "Cart withLimit", "gap"),
+    ],
+)
+def test_java_accessors(tmp_path, text, base, method, status):
+    name = method.split()[1]
+    found = audit(write(tmp_path, java(text, base, f"{method}() {{}}", f"{name}()")))
+    assert statuses(found) == {name: status}
+
+
+@pytest.mark.parametrize(
+    ("stated", "word"), [("maxItems", None), ("setMaxItems", None), ("getMaxLines", "getMaxLines")]
+)
+def test_a_getter_is_no_misnaming_of_its_field_or_setter(tmp_path, stated, word):
+    files = java(f"Add `{stated}`.", "", "int getMaxItems() {}", "getMaxItems()")
+    assert [need["misnamed"] for need in audit(write(tmp_path, files))["needs"]] == [word]
+
+
+POOL = "pub struct Pool { state: u8 }\nimpl Pool { pub fn with_size(self) -> Self {} pub fn with_age(self) -> Self {} }\n"
+LIMIT = "impl Pool { pub fn with_limit(self) -> Self {} }"
+CLONE = "impl Clone for Pool { fn clone(&self) -> Self {} }"
+ITERATOR = "impl Iterator for Pool { fn next(&mut self) {} }"
+
+
+@pytest.mark.parametrize(
+    ("text", "base", "added", "name", "status"),
+    [
+        ("Add `limit`.", CLONE, LIMIT, "with_limit", "convention"),
+        ("Add `limit`.", "impl Pool { fn checked(self) -> Self {} }", LIMIT, "with_limit", "convention"),
+        ("Add `limit`.", "impl Pool { pub fn named(self) -> Self {} }", LIMIT, "with_limit", "gap"),
+        ("`Pool` must be `Copy`.", "", CLONE, "clone", "convention"),
+        ("Pools should be Clone.", "", CLONE, "clone", "convention"),
+        ("Make `Pool` cloneable.", "", CLONE, "clone", "convention"),
+        ("Make `Pool` an iterator.", "", ITERATOR, "next", "convention"),
+        ("Fill a `Pool` from an iterator.", "", ITERATOR, "next", "gap"),
+    ],
+)
+def test_rust_builders_and_traits(tmp_path, text, base, added, name, status):
+    files = {
+        "task.md": text,
+        "base/Cargo.toml": '[package]\nname = "depot"\nedition = "2021"\n',
+        "base/src/lib.rs": POOL + base,
+        "solution/src/lib.rs": POOL + base + added,
+        "tests/tests/it.rs": f"#[test]\nfn works(pool: depot::Pool) {{ pool.{name}(); }}\n",
+    }
+    assert statuses(audit(write(tmp_path, files))) == {name: status}
 
 
 def slug(text, more=""):

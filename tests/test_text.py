@@ -46,6 +46,13 @@ from specgap.model import Symbol
         ("rank", "Input: name: str, rank: Rank = 1"),
         ("Copy", "Type: Function\r\nName: Copy\r\nPath: a.go"),
         ("Copy", "- **Name:** Copy"),
+        ("Cart", "Add shop/Cart.java"),
+        ("drain", "Add Cart#drain to it"),
+        ("drain", "Add pub fn drain to it"),
+        ("drain", "Add drain<T>(keep: T)"),
+        ("chain", "Add a chain! macro"),
+        ("chain", "Support chain![a, b]"),
+        ("jitter", "Add an option jitter?: number to it"),
     ],
 )
 def test_stated(name, text):
@@ -78,6 +85,10 @@ def test_stated(name, text):
         ("example", "Ask someone@example.invalid"),
         ("width", '<img width="3">'),
         ("URL", "The URL of the server"),
+        ("Cart", "Add shop/Cart.ts"),
+        ("usage", "See README#usage"),
+        ("run", "It should run! Then stop"),
+        ("run", "See it run![screenshot](a.png)"),
     ],
 )
 def test_not_stated(name, text):
@@ -110,6 +121,30 @@ def test_not_stated(name, text):
 def test_modules(file, text, is_stated):
     module_of = language_of(file).module_of
     assert bool(read_text(text).placing(module_of(file), module_of, has_namesake=False)) == is_stated
+
+
+@pytest.mark.parametrize(
+    ("module", "text", "is_stated"),
+    [
+        ("my_crate::retry", "Add `crate::retry::wait`", True),
+        ("my_crate::retry", "Add `my-crate::retry`", True),
+        ("my_crate::retry", "Add my-crate/src/retry.rs", True),
+        ("my_crate::net::retry", "Add `crate::retry`", False),
+        ("crates/core/src/retry", "Add core/retry.rs", True),
+        ("crates/core/src/retry", "Add cli/src/retry.rs", False),
+        ("src/net/retry", "Add src/retry.rs", False),
+        ("src/retry", "Import `engine/retry`", True),
+        ("src/retry", "Import `./net/retry`", False),
+        ("src/retry", "Add timeout/retry logic", False),
+        ("src/net/retry", "Import `engine/retry`", False),
+        ("packages/core/src/lib/retry", "Import `@acme/engine/lib/retry`", True),
+        ("packages/core/src/lib/retry", "Import `@acme/engine/util/retry`", False),
+    ],
+)
+def test_modules_inside_a_named_package(module, text, is_stated):
+    assert (
+        bool(read_text(text).placing(module, language_of("a.rs").module_of, has_namesake=False)) == is_stated
+    )
 
 
 def test_a_functions_name_does_not_place_its_namesake_module():

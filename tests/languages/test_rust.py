@@ -233,7 +233,7 @@ def test_neighbours(tmp_path):
     [
         ("evict", {"Store"}),
         ("from_str", {"FromStr"}),
-        ("to_string", {"ToString", "Display"}),
+        ("to_string", {"ToString", "Display", "Error"}),
         ("drain", set()),
     ],
 )

@@ -12,8 +12,10 @@ from specgap.model import Excerpt, Symbol
 
 IMPLEMENTS = re.compile(
     r"(?i)\b(?:impl\b|implement|satisf|deriv|conform|extend|subclass|inherit|fulfil|support|usable as"
-    r"|(?:be|is|as|another|new|add) (?:an? )?`)"
+    r"|(?:be|is|as|another|new|add) (?:an? )?`|be (?-i:[A-Z]))"
 )
+BECOMES = r"(?i)\b(?:be|is|becomes?|makes? \S+) (?:an? )?"
+ACCESSORS = {"get": "getter|accessor", "is": "getter|accessor", "set": "setter|accessor|mutator"}
 CALLABLE = ("function", "method")
 SUBJECTS = (("field",), ("type",), ("variant",))
 """What callables are named after. Constants are not: a solver may always write the value in place."""
@@ -36,7 +38,8 @@ def convention(symbol: Symbol, around: Surroundings, text: Statements) -> Conven
     return (
         next(filter(None, by_language), None)
         or _by_schema(symbol, around.schema, text)
-        or next(_by_siblings(symbol, around.neighbours, text), None)
+        or next(_by_siblings(symbol, around, text), None)
+        or _by_beans(symbol, around, text)
     )
 
 
@@ -50,7 +53,39 @@ def _by_ground(symbol: Symbol, ground: Ground, text: Statements) -> Convention |
         has_owner = is_code and symbol.owner in re.findall(r"\w+", sentence) and symbol.owner != ground.cue
         if (is_code or ground.cue[0].isupper()) and (has_owner or IMPLEMENTS.search(sentence)):
             return Convention(cue, f"{ground.reason}.")
+    for word in _in_english(ground.cue):
+        for cue, sentence, _ in text.sentences_with(word):
+            if symbol.owner in re.findall(r"\w+", sentence) and re.search(BECOMES + word, sentence):
+                return Convention(cue, f"{ground.reason}.")
     return None
+
+
+def _in_english(interface: str) -> list[str]:
+    """What a type that implements it is: an iterator, comparable, cloneable."""
+    word = interface.lower()
+    return [word] if word.endswith(("er", "or", "able")) else [f"{word}able", f"{word.removesuffix('e')}able"]
+
+
+def _by_beans(symbol: Symbol, around: Surroundings, text: Statements) -> Convention | None:
+    """A getter or setter that the text asks for as such, unless the type names its own after their fields."""
+    verb, *subject = parts(symbol.name) or [""]
+    if not (around.has_beans and symbol.kind == "method" and verb in ACCESSORS and _is_bean(symbol, verb)):
+        return None
+    fields = {other.name for other in around.neighbours if other.kind == "field"}
+    stated = text.spelling("".join(subject))
+    if not stated or any(other.kind == "method" and other.name in fields for other in around.neighbours):
+        return None
+    for cue, sentence, _ in text.sentences_with(stated[0]):
+        if noun := re.search(rf"(?i)\b(?:{ACCESSORS[verb]})", sentence):
+            return Convention(cue, f"`{symbol.name}` is the JavaBeans {noun[0].lower()} of `{stated[0]}`.")
+    return None
+
+
+def _is_bean(symbol: Symbol, verb: str) -> bool:
+    """The getter of a `boolean` starts with `is`, and no other does."""
+    if verb not in ("get", "is") or symbol.signature is None:
+        return True
+    return (f"boolean {symbol.name}(" in symbol.signature) == (verb == "is")
 
 
 def _by_schema(symbol: Symbol, schema: str | None, text: Statements) -> Convention | None:
@@ -69,16 +104,17 @@ def _by_schema(symbol: Symbol, schema: str | None, text: Statements) -> Conventi
     return None
 
 
-def _by_siblings(symbol: Symbol, neighbours: Sequence[Neighbour], text: Statements) -> Iterator[Convention]:
+def _by_siblings(symbol: Symbol, around: Surroundings, text: Statements) -> Iterator[Convention]:
     if symbol.kind not in CALLABLE:
         return
     words = parts(symbol.name)
-    callables = [other for other in neighbours if other.kind in CALLABLE]
+    callables = [other for other in around.neighbours if other.kind in CALLABLE]
     affixes = [(words[:1], words[1:], []), ([], words[:-1], words[-1:])] if len(words) > 1 else []
     for before, subject, after in affixes:
         if stated := text.spelling("".join(subject)):
-            pattern = _Pattern(symbol, "".join(before), "".join(after))
-            if siblings := pattern.one_each(callables, neighbours) or pattern.family(callables):
+            pattern = _Pattern(symbol, "".join(before), "".join(after), around.has_beans)
+            others = [other for other in around.neighbours if parts(other.name) != subject]
+            if siblings := pattern.one_each(callables, others) or pattern.family(callables):
                 word, cue = stated
                 listed = ", ".join(f"`{name}`" for name in sorted(siblings)[:3])
                 more = " and the rest" if len(siblings) > 3 else ""
@@ -91,9 +127,12 @@ class _Pattern(NamedTuple):
     symbol: Symbol
     before: str
     after: str
+    has_beans: bool
 
     def one_each(self, callables: Sequence[Neighbour], neighbours: Sequence[Neighbour]) -> set[str]:
         """The siblings, if every field, type or variant has one: `getName` for `name`."""
+        if self.has_beans and not _is_bean(self.symbol, self.before):
+            return set()
         by_name = {squashed(other.name): other.name for other in callables}
         for kinds in SUBJECTS:
             subjects = [other for other in neighbours if other.kind in kinds]
@@ -114,15 +153,17 @@ class _Pattern(NamedTuple):
         return names if len(names) >= FEWEST_SIBLINGS and all(map(self._fits, names)) else set()
 
     def _name_for(self, subject: Neighbour) -> str:
-        is_flag = (subject.yields or "").lower() in ("bool", "boolean")
+        is_flag = subject.yields in ("bool", "boolean")
         before = self.before
         if before in ("get", "is") and subject.yields and self.symbol.name[len(before)].isupper():
             before = "is" if is_flag and self.symbol.name[0].islower() else "get"
         return f"{before}{squashed(subject.name)}{self.after}"
 
     def _fewest(self, names: set[str]) -> int:
-        """Beans spell a getter in two ways, and one example of each will do."""
-        return 1 if len(names) >= FEWEST_SIBLINGS and self.before in ("get", "is") else FEWEST_SIBLINGS
+        """Beans spell a getter in two ways, and one example of each will do. Java needs none."""
+        if len(names) < FEWEST_SIBLINGS or self.before not in ("get", "is"):
+            return FEWEST_SIBLINGS
+        return 0 if self.has_beans else 1
 
     def _fits(self, name: str) -> bool:
         words = parts(name)

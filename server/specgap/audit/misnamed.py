@@ -11,6 +11,7 @@ from specgap.model import Symbol
 RESPELT, MISTYPED = 3.0, 2.0
 TYPO_RATIO = 0.85
 SHORTEST_TYPO = 6
+READERS, WRITERS = ("get", "is"), ("set", "with")
 
 InCode = Callable[[frozenset[str]], frozenset[str]]
 """Which of the words the task's code has anywhere."""
@@ -51,7 +52,7 @@ def _likeness(name: str, word: str) -> float:
     ours, theirs = squashed(name), squashed(word)
     if ours == theirs:
         return RESPELT if ours else 0
-    if _shape(name) != _shape(word):
+    if _shape(name) != _shape(word) or _is_accessor(name, word):
         return 0
     matcher = SequenceMatcher(None, ours, theirs)
     if len(ours) >= SHORTEST_TYPO and matcher.quick_ratio() >= TYPO_RATIO and matcher.ratio() >= TYPO_RATIO:
@@ -61,6 +62,16 @@ def _likeness(name: str, word: str) -> float:
         return 0
     shared = max(shared, len(set(parts(name)) & set(parts(word))))
     return shared / most if shared >= most - 1 else 0
+
+
+def _is_accessor(name: str, word: str) -> bool:
+    """`getLimit` goes with the field `limit` and with `setLimit`, and takes the place of neither."""
+    ours, theirs = parts(name), parts(word)
+    return any(
+        ours[:1] == [verb] and theirs in (ours[1:], *([other, *ours[1:]] for other in opposites))
+        for verbs, opposites in ((READERS, WRITERS), (WRITERS, READERS))
+        for verb in verbs
+    )
 
 
 def _shape(name: str) -> tuple[bool, bool]:

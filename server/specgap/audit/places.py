@@ -11,6 +11,7 @@ from specgap.audit.words import parts, stems
 from specgap.model import Symbol
 
 FEWEST_ALIKE = 2
+SHORTEST_ABBREVIATION = 4
 
 
 def unplaced(found: Sequence[Demand], texts: Sequence[Statements], scoring: Scoring) -> Iterator[Demand]:
@@ -45,14 +46,18 @@ def unplaced(found: Sequence[Demand], texts: Sequence[Statements], scoring: Scor
 
 
 def _has_lead(demand: Demand, text: Statements) -> bool:
-    """Whether a solver who reads the base would come to the module. A new one must be stated in full."""
+    """Whether a solver who reads the base would come to the module.
+
+    A new one must be stated in full, unless it is the root of a package.
+    """
     symbol, neighbours = demand.symbol, demand.surroundings.neighbours
     if demand.surroundings.is_obvious:
         return True
-    if not neighbours:
+    if not neighbours and not symbol.module.endswith("/src"):
         return False
-    topic = stems(symbol.module.rpartition("/")[2])
-    if topic and topic <= text.stems | stems(symbol.name):
+    said = text.stems | stems(symbol.name) if neighbours else text.stems
+    topics = filter(None, map(stems, demand.surroundings.titles))
+    if any(all(_is_among(stem, said) for stem in topic) for topic in topics):
         return True
     if any(text.naming(other.name, as_type=other.kind == "type") for other in neighbours):
         return True
@@ -61,4 +66,11 @@ def _has_lead(demand: Demand, text: Statements) -> bool:
     return len(words) > 1 and any(
         stems(words[end]) and sum(other[end:][:1] == [words[end]] for other in others) >= FEWEST_ALIKE
         for end in (0, -1)
+    )
+
+
+def _is_among(stem: str, said: set[str]) -> bool:
+    """Modules have short names: `util` for utilities, `auth` for authentication."""
+    return stem in said or (
+        len(stem) >= SHORTEST_ABBREVIATION and any(word.startswith(stem) for word in said)
     )

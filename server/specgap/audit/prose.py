@@ -21,6 +21,9 @@ LABEL = re.compile(
     r"(?i)^[ \t*+-]*(?:class|constant|field|function|method|name|struct|variable)(?: name)?\**:\** +\Z"
 )
 LABEL_END = re.compile(r"[ \t*]*(?:$|\()")
+CODE_BEFORE = re.compile(r"(?:\b[A-Z]\w*[a-z]\w*#|\bfn )\Z")
+CODE_AFTER = re.compile(rf"!(?:[({{]|\[(?![^\]]*\]\()| macro\b)|<[\w ,:']+>\(|\?: {TYPE}\b")
+"""A macro, a generic function or an optional property."""
 
 ASIDE = r"(?: \([^()]*\))?"
 LIST_BEFORE = re.compile(rf"(?:\b\w+{ASIDE}(?:, and |, or |, | and ))*\Z")
@@ -50,6 +53,8 @@ def is_unmarked_code(source: str, start: int, end: int) -> bool:
         (ARGUMENT_START.search(before) and ARGUMENT_END.match(after) and IN_ARGUMENTS.search(before))
         or (TYPED.match(after) and ITEM_START.search(before))
         or (LABEL.search(before) and LABEL_END.match(after))
+        or CODE_BEFORE.search(before)
+        or CODE_AFTER.match(after)
     )
 
 

@@ -13,10 +13,17 @@ from specgap.trees.tree import Tree, decode, join, parent
 SCHEMAS = (".avsc", ".capnp", ".fbs", ".gql", ".graphql", ".graphqls", ".prisma", ".proto", ".thrift")
 GENERATED = re.compile(r"(?i)@generated|generated (?:by|from|code)|auto-?generated|do not edit")
 HEADER_LENGTH = 2000
+SOURCE_FOLDER = re.compile(r"/(?:src|lib|source)$")
+PACKAGE_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
+GLOB_EXPORT = re.compile(
+    r"""\bpub use (?:\w+::)*(\w+)::\*|\bexport \* from ["']([^"'\n]+?)(?:/index)?(?:\.[cm]?[jt]sx?)?["']"""
+    r"|\bfrom (?:\w*\.)*(\w+) import \*"
+)
+ROOT = re.compile(r"\.|src|src/main/java")
 ENTRY_FILE = re.compile(r"(^|/)(index|lib|main)$")
 NOT_PRODUCT = re.compile(
     r"(?i)(^|/)(\..*|benches|benchmarks?|docs?|examples?|node_modules|scripts|testdata|tests?|vendor)(/|$)"
-    r"|(^|/)(build\.rs|conftest\.py|noxfile\.py|setup\.py|[\w.-]+\.config\.\w+)$"
+    r"|(^|/)(build\.rs|conftest\.py|\w+-info\.java|noxfile\.py|setup\.py|[\w.-]+\.config\.\w+)$"
 )
 
 
@@ -24,13 +31,16 @@ NOT_PRODUCT = re.compile(
 class Surroundings:
     """`schema` is the file from which the need's owner is generated.
 
-    Its module `is_obvious` if it is the project's only one, or the entry point above the others.
+    Its module `is_obvious` if it is the project's only one, or the entry point above the others. `titles` are
+    what else the module goes by. `has_beans` if the language has one way to name getters and setters.
     """
 
     neighbours: tuple[Neighbour, ...] = ()
     grounds: tuple[Ground, ...] = ()
     schema: str | None = None
     is_obvious: bool = False
+    titles: tuple[str, ...] = ()
+    has_beans: bool = False
 
 
 class Survey:
@@ -47,8 +57,24 @@ class Survey:
             tuple(self._program.neighbours(symbol)),
             tuple(self._program.grounds(symbol, found)),
             self._schema(symbol),
-            symbol.owner is None and (self._some_modules == {symbol.module} or self._is_entry(symbol.module)),
+            symbol.owner is None and self._is_obvious(symbol.module),
+            () if symbol.owner else self._titles(symbol),
+            ".java" in self._language.suffixes,
         )
+
+    def _is_obvious(self, module: str) -> bool:
+        if not self._some_modules:
+            return bool(ROOT.fullmatch(module))
+        return self._some_modules == {module} or self._is_entry(module)
+
+    def _titles(self, symbol: Symbol) -> tuple[str, ...]:
+        """A package's root goes by the package's folder and name, and a barrel by all that it passes on."""
+        folder = SOURCE_FOLDER.sub("", symbol.module)
+        paths = [symbol.module, folder, symbol.home.replace("::", "/")]
+        paths += PACKAGE_NAME.findall(decode(self._base.read(join(folder, "package.json")) or b""))[:1]
+        for path in self._files_of(symbol.module):
+            paths += map("".join, GLOB_EXPORT.findall(decode(self._base.read(path) or b"")))
+        return tuple(sorted({path.rpartition("/")[2] for path in paths} - {"src"}))
 
     def _schema(self, symbol: Symbol) -> str | None:
         owner = symbol.owner or symbol.name.rpartition("_")[0].partition("_")[0]
@@ -95,7 +121,12 @@ class Survey:
             folder = pending.pop()
             yield from map(self._language.module_of, self._sources_in(folder))
             below = (join(folder, name) for name in self._base.listing(folder).folders)
-            pending += [path for path in below if not NOT_PRODUCT.search(path.rpartition("/")[2])]
+            # Folders inside a source set are packages, `com/example` too.
+            pending += [
+                path
+                for path in below
+                if "src/main/" in path or not NOT_PRODUCT.search(path.rpartition("/")[2])
+            ]
 
     def _sources_in(self, folder: str) -> list[str]:
         language = self._language

@@ -33,6 +33,8 @@ SUFFIXES = "|".join(re.escape(suffix) for language in LANGUAGES for suffix in la
 SOURCE_SUFFIX = re.compile(rf"(?:{SUFFIXES})(?![\w(])")
 SHARED_TAIL = re.compile(r"(?<![\w/.])([a-z]{2,6})/[a-z]{2,6}(_\w+|[A-Z]\w*)(?![\w/]|\.\w)")
 """`get/set_size` is two names."""
+CLASS_FILE = re.compile(r"[A-Z]\w*\.java\b")
+"""A file whose name is that of the type in it."""
 MORE_ON_LINE = re.compile(r"[ \t]*\S")
 LIST_NUMBER = re.compile(r"(?m)^[ \t>]*\d+[.)](?=\s)")
 
@@ -135,10 +137,14 @@ class Text:
                 continue
             is_file = bool(SOURCE_SUFFIX.search(written))
             segments = re.split(r"[/.]", module_of(written) if is_file else written)
+            if segments[0] == "crate" and "::" in module:
+                segments[0] = wanted[0]
+            if not is_file and self._is_subpath(mention, module):
+                return mention
             for end in (n + 1 for n, segment in enumerate(segments) if segment == wanted[-1]):
-                if not all(a == b for a, b in zip(segments[:end][::-1], wanted[::-1], strict=False)):
-                    continue
-                if is_file or end > 1 or self._is_module_name(mention, segments, has_namesake):
+                if _agree(segments[:end], wanted) and (
+                    is_file or end > 1 or self._is_module_name(mention, segments, has_namesake)
+                ):
                     return mention
         return None
 
@@ -148,6 +154,13 @@ class Text:
         value = quoted[2] if quoted else literal
         whole = rf"(?<!\w)(?<!\d\.)(?<!\w-){re.escape(value)}(?!\w|\.\d)"
         return bool(re.search(r"\d|\w.|.\w", value) and re.search(whole, self._without_numbering))
+
+    def _is_subpath(self, mention: Mention, module: str) -> bool:
+        """Whether a path is the module's inside a package, whose name need not be that of its folder."""
+        sign = self.source[max(mention.start - 1, 0) : mention.start]
+        inside = self.source[mention.start : mention.end].split("/")[2 if sign == "@" else 1 :]
+        tail = "/".join(inside if sign == "@" else ["src", *inside])
+        return bool(inside) and sign in ("@", "`", "'", '"') and f"/{module}".endswith(f"/{tail}")
 
     def _is_module_name(self, mention: Mention, segments: list[str], has_namesake: bool) -> bool:
         if has_namesake and len(segments) == 1:
@@ -174,10 +187,7 @@ class Text:
             written = path.group().replace("\\_", "_").replace("\\", "/").replace("::", ".")
             if not NOT_CODE.fullmatch(written):
                 paths.append(
-                    (
-                        Mention(*path.span()),
-                        f"{imported.get(path.start(), '')}.{written}".lstrip(".").removeprefix("crate."),
-                    )
+                    (Mention(*path.span()), f"{imported.get(path.start(), '')}.{written}".lstrip("."))
                 )
         return paths
 
@@ -199,7 +209,7 @@ class Text:
         not_code = {at for found in NOT_CODE.finditer(source) for at in range(*found.span())}
         for token in TOKEN.finditer(source):
             (start, end), word = token.span(), token.group().replace("\\_", "_")
-            if SOURCE_SUFFIX.match(source, end):
+            if SOURCE_SUFFIX.match(source, end) and not CLASS_FILE.match(source, start):
                 continue
             is_qualified = start not in not_code and (
                 QUALIFIER_BEFORE.search(source, max(start - 2, 0), start)
@@ -213,6 +223,15 @@ class Text:
                 yield word.strip("_"), mention
         for pair in SHARED_TAIL.finditer(source):
             yield pair[1] + pair[2], Mention(block.start + pair.start(), block.start + pair.end())
+
+
+def _agree(written: list[str], wanted: list[str]) -> bool:
+    """Whether one path ends with the other. A package's `src` may be left out, and its `_` written as `-`."""
+    paths = [[segment.replace("-", "_") for segment in path] for path in (written, wanted)]
+    bare = [[path[0], *(segment for segment in path[1:] if segment != "src")] for path in paths]
+    return any(
+        all(a == b for a, b in zip(ours[::-1], theirs[::-1], strict=False)) for ours, theirs in (paths, bare)
+    )
 
 
 @lru_cache(maxsize=128)

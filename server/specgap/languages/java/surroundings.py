@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from specgap.languages.java import lombok, paths, stubs
 from specgap.languages.java.census import code_only
 from specgap.languages.java.comparison import Comparison, Sighting
-from specgap.languages.java.declarations import CONSTRUCTOR
+from specgap.languages.java.declarations import CONSTRUCTOR, Member
 from specgap.languages.java.hierarchy import Hierarchy
 from specgap.languages.java.sources import Type
 from specgap.languages.java.symbols import owner_names
@@ -28,7 +28,7 @@ class Surroundings:
         owner = self._type(symbol, owner_names(symbol))
         members = owner.body.all_members() if owner and owner.is_product else ()
         found = (
-            Neighbour(each.name, each.kind, each.written_type)
+            Neighbour(each.name, each.kind if _sets_example(each, symbol) else "name", each.written_type)
             for each in members
             if each.name != CONSTRUCTOR and not each.is_implied
         )
@@ -95,6 +95,13 @@ class Surroundings:
 
 def _folder(symbol: Symbol) -> str:
     return "" if symbol.module == "." else symbol.module
+
+
+def _sets_example(member: Member, symbol: Symbol) -> bool:
+    """A private helper follows no pattern of names, and a final field can have no setter."""
+    if member.kind == "method":
+        return "private" not in member.modifiers
+    return not (member.kind == "field" and "final" in member.modifiers and symbol.name.startswith("set"))
 
 
 def _is_own(hit: Hit) -> bool:

@@ -24,7 +24,11 @@ class Conventions:
         if symbol.owner is None:
             return list(dict.fromkeys(self._top_of(module)))
         members = (own for owner in self._owners(module, symbol.owner) for own in self._members_of(owner))
-        return list(dict.fromkeys(Neighbour(own.name, kind_of(own), result_of(own)) for own in members))
+        found = (
+            Neighbour(own.name, kind_of(own) if _sets_example(own, symbol) else "name", result_of(own))
+            for own in members
+        )
+        return list(dict.fromkeys(found))
 
     def grounds(self, symbol: Symbol, found: Found | None) -> list[Ground]:
         """With a solution, the trait that it uses. Without one, every trait that has the name."""
@@ -51,6 +55,7 @@ class Conventions:
                 ),
                 *self._own_traits(symbol),
             ]
+        traits += [each for each in standard.SUPERTRAITS if set(standard.with_implied(each)) & set(traits)]
         noun = "a method" if symbol.kind == "method" else "an associated item"
         return [
             Ground(trait, f"`{symbol.name}` is {noun} that comes with the trait `{trait}`")
@@ -110,3 +115,11 @@ class Conventions:
                     elif isinstance(meaning, Module) and meaning not in seen:
                         seen.add(meaning)
                         pending.append(meaning)
+
+
+def _sets_example(own: Def, symbol: Symbol) -> bool:
+    """A trait names the methods of its impls, and a private helper says nothing of public names."""
+    if own.item.form != "fn" or own.owner is None or own.owner.item.form != "impl":
+        return True
+    is_private = (symbol.signature or "").startswith(("fn ", "async fn ", "const fn "))
+    return not own.owner.item.bounds and bool(own.item.visibility or is_private)
