@@ -265,6 +265,8 @@ BUILDER = "int state; Cart withSize() {} Cart withAge() {}"
         ("Add `paid`.", BEAN, "boolean getPaid", "gap"),
         ("Add `paid`.", BEAN, "int isPaid", "gap"),
         ("Add `limit`, with a getter.", "", "int getLimit", "convention"),
+        ("Use Lombok's `@Getter`.", "int limit;", "int getLimit", "convention"),
+        ("Use Lombok's `@Getter`.", "int limit;", "void setLimit", "gap"),
         ("Add `limit`, with a getter.", "", "void setLimit", "gap"),
         ("Add `limit`, with a getter.", "int size; int size() {}", "int getLimit", "gap"),
         ("Add `limit`.", f"{BUILDER} private Cart self() {{}}", "Cart withLimit", "convention"),
@@ -275,6 +277,15 @@ def test_java_accessors(tmp_path, text, base, method, status):
     name = method.split()[1]
     found = audit(write(tmp_path, java(text, base, f"{method}() {{}}", f"{name}()")))
     assert statuses(found) == {name: status}
+
+
+@pytest.mark.parametrize(("asked", "status"), [("@Builder", "convention"), ("Builder", "gap")])
+def test_a_builder_that_the_text_asks_of_lombok(tmp_path, asked, status):
+    files = java(f"Give `Cart` a `{asked}`.", "int maxItems;", "", "builder().maxItems(1).build()")
+    path = "solution/src/main/java/shop/Cart.java"
+    files[path] = files[path].replace("public class", "@lombok.Builder public class")
+    found = audit(write(tmp_path, files))
+    assert statuses(found) == dict.fromkeys(("builder", "maxItems", "build"), status)
 
 
 @pytest.mark.parametrize(

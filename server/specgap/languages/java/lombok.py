@@ -96,6 +96,21 @@ def field_behind(owner: Class, outer: Class | None, accessor: str, style: Style)
     return None
 
 
+def marks_behind(owner: Class | None, outer: Class | None, owner_name: str, method: str) -> list[str]:
+    """The annotations that would give a class, or the builder inside `outer`, this method as they are."""
+    if outer and owner_name == _builder_name(outer, ""):
+        return ["Builder"] if method == "build" or ("field", method) in outer.members else []
+    if owner and method == "builder":
+        return ["Builder"]
+    for field in owner.all_members() if owner else ():
+        tail = _capitalised(field.name)
+        if field.kind == "field" and method == f"set{tail}":
+            return ["Setter", "Data"]
+        if field.kind == "field" and method == f"{'is' if field.written_type == 'boolean' else 'get'}{tail}":
+            return ["Getter", "Data", "Value"]
+    return []
+
+
 class _Generator:
     def __init__(self, owner: Class, style: Style) -> None:
         self._owner = owner

@@ -46,6 +46,14 @@ class Surroundings:
             if field
             else []
         )
+        names = owner_names(symbol)
+        owner, outer = (
+            each and each.body for each in (self._type(symbol, names), self._type(symbol, names[:-1]))
+        )
+        grounds += (
+            Ground(f"@{mark}", f"Lombok's `@{mark}` generates `{symbol.name}`", is_interface=False)
+            for mark in lombok.marks_behind(owner, outer, symbol.owner or "", symbol.name)
+        )
         for above in self._implemented(found) if found else self._implementable(symbol):
             noun = "interface" if above.body.form == "interface" else "abstract class"
             grounds.append(

@@ -80,7 +80,7 @@ class Answers:
             return CannotTell(found.damaged)
         holder = door.holder
         may_be_moved = door.below or (isinstance(holder, Module) and holder.holds(viewer))
-        if may_be_moved and self._is_known(door.name, viewer):
+        if (may_be_moved and self._is_known(door.name, viewer)) or _is_derived(door.name, viewer):
             return CannotTell()
         symbol = self._symbols.at_door(door, _kind_shown(door.name, path, site))
         return Missing(symbol, "likely" if len(path.segments) == 1 and path.role != "import" else "certain")
@@ -184,6 +184,7 @@ class Answers:
             is_new = isinstance(head.holder, Module) and not self._is_known(head.name, search.viewer)
             if (
                 not is_new
+                or _is_derived(head.name, search.viewer)
                 or not head.name[0].isupper()
                 or any(name in each for each in standard.TRAITS.values())
             ):
@@ -246,6 +247,18 @@ class Answers:
     def _is_among(self, held: Ty, subjects: tuple[str, ...], viewer: Module) -> bool:
         is_iterator = "Iterator" in subjects and self._members.associated(held, "Iterator", "Item", viewer)
         return bool(held.head in subjects or is_iterator or (subjects and held.head == "bounds"))
+
+
+def _is_derived(name: str, viewer: Module) -> bool:
+    """Whether a derive would declare this beside its type: `Builder` on `Job` makes a `JobBuilder`."""
+    return any(
+        derive[-1].text.endswith(suffix)
+        for suffix in standard.DERIVED_SUFFIXES
+        if name.endswith(suffix)
+        for crate in viewer.crate.near
+        for own in crate.declared(name.removesuffix(suffix))
+        for derive in own.item.marks.derives
+    )
 
 
 def _kind_shown(name: str, path: Path, site: Site) -> Kind:

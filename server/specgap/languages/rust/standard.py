@@ -60,6 +60,8 @@ OTHER_TRAITS = {
     "RustcDecodable": words("decode"),
     "Arbitrary": words("arbitrary arbitrary_take_rest arbitrary_with shrink size_hint"),
 }
+# How the types end that the derives of `derive_builder`, `typed-builder`, `bon` and `strum` declare.
+DERIVED_SUFFIXES = ("Builder", "Discriminants", "Iter")
 # What a dependency's import adds methods to, by the name of the trait or by the crate of a glob.
 EXTENDS = {
     "Itertools": ("Iterator", "Range"),
