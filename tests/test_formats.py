@@ -94,6 +94,11 @@ def test_a_copy_takes_all_that_the_format_stores(tmp_path, layout, part, whole):
     assert not (tmp_path / "copy").exists()
 
 
+def test_swe_chain_rows_in_another_file_say_where_they_are_read(tmp_path):
+    write(tmp_path, {"train.jsonl": chain_rows(("1.0", "1.1", TEXT))})
+    assert "`data/<chain>_specs_chain.jsonl`" in audit(tmp_path / "train.jsonl")["error"]
+
+
 def test_origins_and_ids(tmp_path):
     (task,) = discover([stored(tmp_path / "a", deepswe)])
     base = git(tmp_path / "a/repos/acme/net", "rev-parse", "HEAD^")[:7]

@@ -101,6 +101,9 @@ class RowTask:
     def brief(self, files: Files) -> Brief:
         settings = read_settings(self.home.parent, files)
         with self._row() as row:
+            if row.has("specs") and row.has("prev_ver") and not row.has(MARK):
+                advice = "name the benchmark's folder, which has `data/<chain>_specs_chain.jsonl`"
+                raise SpecgapError(f"a SWE-Chain row is read only from its chain's own file; {advice}")
             if not row.repo and not settings.dataset.repo:
                 advice = f'add `repo = "owner/name"` under `[dataset]` in {MANIFEST}'
                 raise SpecgapError(f"missing required field `repo`; if all rows have the same, {advice}")
