@@ -8,6 +8,8 @@ from pathlib import Path
 from textwrap import dedent
 
 import specgap
+from specgap.audit.auditor import Auditor
+from specgap.tasks.folder import FolderTask
 
 SPECGAP = [sys.executable, "-m", "specgap"]
 
@@ -96,3 +98,9 @@ def commit(repo: Path, files: dict, message="Change") -> str:
     git(repo, "add", "-A")
     git(repo, "commit", "-qm", message)
     return git(repo, "rev-parse", "HEAD").strip()
+
+
+def conventions(folder: Path, files: dict) -> dict:
+    """The evidence for each need that the base settles, in a task whose text is empty."""
+    report = Auditor(FolderTask(write(folder, {"task.md": "", **files}))).run()
+    return {need.symbol.name: need.evidence for need in report.needs if need.status == "convention"}

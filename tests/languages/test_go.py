@@ -10,7 +10,7 @@ from specgap.languages.go.constraints import is_for_other_platform, is_ignored, 
 from specgap.model import Symbol
 from specgap.trees.files import Files
 from specgap.trees.folder import FolderTree
-from support import audit, gaps, write
+from support import audit, conventions, gaps, write
 
 LONG = 3000
 CODE = "package app\n\ntype Node struct{}\n\nfunc (n Node) Next() Node { return n }\n"
@@ -190,3 +190,50 @@ def test_without_a_solution_any_interface_with_the_method_is_a_ground(tmp_path):
 
 def test_a_method_that_an_interface_gains_has_no_ground(tmp_path):
     assert not program(tmp_path, DEPOT).grounds(Symbol("Flush", "method", "store", "store", "Store"), None)
+
+
+def pool_named(name):
+    methods = "".join(f"func (p {name}) {method}() {{}}\n" for method in ("Get", "Put"))
+    return f"package app\n\ntype {name} struct{{}}\n\n{methods}"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "evidence"),
+    [
+        ("old.go", "pool", "`Get` was a member of `app.pool`, which the solution renames."),
+        ("old.go", "Depot", "`Get` was a member of `app.Depot`, which the solution renames."),
+        ("inner/old.go", "Pool", "`Get` was a member of `app.Pool`, which the solution moves."),
+    ],
+    ids=["exported", "renamed", "moved"],
+)
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_the_base_settles_the_members_of_a_type_that_gives_way(tmp_path, path, old, evidence, is_kept):
+    files = {
+        f"base/{path}": pool_named(old),
+        f"solution/{path}": pool_named(old) if is_kept else "package app\n",
+        "solution/new.go": pool_named("Pool") + "func (p Pool) Drain() {}\n",
+        "tests/app_test.go": "package app\n\nfunc use(p Pool) { p.Get(); p.Drain() }\n",
+    }
+    assert conventions(tmp_path, files) == ({} if is_kept else {"Get": evidence})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "implementer"),
+    [
+        ("Get(); Put()", "List", "db.DB"),
+        ("Read(); Seek()", "Truncate", "os.File"),
+        ("Get(); Scan()", "List", None),
+        ("Get()", "List", None),
+    ],
+)
+def test_an_implementation_settles_the_method_that_an_interface_gains(tmp_path, old, new, implementer):
+    code = "package app\n\ntype Store interface{{ {} }}\n\nfunc Serve(s Store) {{}}\n"
+    files = {
+        "base/db/db.go": pool_named("DB").replace("app", "db") + "func (p DB) List() {}\n",
+        "base/app.go": code.format(old),
+        "solution/app.go": code.format(f"{old}; {new}()"),
+        "tests/app_test.go": f"package app\n\ntype fake struct{{}}\n\nfunc (fake) {new}() {{}}\n"
+        "func use() { Serve(fake{}) }\n",
+    }
+    evidence = f"`{new}` is already a method of `{implementer}`, which implements `Store`."
+    assert conventions(tmp_path, files) == ({new: evidence} if implementer else {})

@@ -12,7 +12,7 @@ from specgap.model import Span, Symbol
 from specgap.tasks.folder import FolderTask
 from specgap.trees.files import Files
 from specgap.trees.folder import FolderTree
-from support import write
+from support import conventions, write
 
 POOL = "class Pool:\n    def again(self):\n        return self\n"
 NEEDY = "import pool\ndef test_it():\n    pool.drain()\n"
@@ -183,3 +183,59 @@ def test_grounds_are_the_abstract_classes_that_the_solution_derives_from(tmp_pat
 def test_without_a_solution_any_class_that_asks_for_the_member_is_a_ground(tmp_path, member, cues):
     symbol = Symbol(member, "method", "shop/cart", "shop.cart", "Cart")
     assert {each.cue for each in program(tmp_path, SHOP).grounds(symbol, None)} == cues
+
+
+FORM = "    def __init__(self, data, strict=False): ...\n    def clean(self): ...\n    def save(self, force=False): ...\n"
+
+
+@pytest.mark.parametrize(
+    ("solution", "source", "change"),
+    [
+        ({"forms.py": f"class Form:\n{FORM}"}, "from forms import Form", "renames"),
+        ({"forms.py": "", "web.py": f"class Signup:\n{FORM}"}, "from web import Signup as Form", "moves"),
+        (
+            {"web.py": f"class Form:\n{FORM}", "forms.py": "from web import Form\nclass Signup(Form): ...\n"},
+            "from web import Form",
+            "builds on `Form`",
+        ),
+    ],
+    ids=["renamed", "moved", "new base class"],
+)
+def test_the_base_settles_what_a_reshaped_class_had(tmp_path, solution, source, change):
+    files = {
+        "base/forms.py": f"class Signup:\n{FORM}",
+        **{f"solution/{path}": text.replace("self", "this") for path, text in solution.items()},
+        "tests/test_it.py": f"{source}\ndef test_it():\n    Form(1, strict=True).save(force=True)\n",
+    }
+    assert conventions(tmp_path, files) == {
+        "strict": f"`strict` was a keyword of `Signup`, which the solution {change}.",
+        "save": f"`save` was a member of `Signup`, which the solution {change}.",
+        "force": f"`force` was a keyword of `Signup.save`, which the solution {change}.",
+    }
+
+
+def test_a_member_that_moves_up_is_a_gap_only_for_a_class_that_lacked_it(tmp_path):
+    files = {
+        "task.md": "",
+        "base/forms.py": "class Signup:\n    def save(self): ...\nclass Login: ...\ndef load(name): ...\n",
+        "solution/forms.py": "class Form:\n    def save(this): ...\nclass Signup(Form): ...\n"
+        "class Login(Form): ...\ndef load(name) -> Form: ...\n",
+        "tests/test_it.py": "import forms\ndef test_it():\n    forms.load('a').save()\n    forms.Login().save()\n",
+    }
+    (need,) = Auditor(FolderTask(write(tmp_path, files))).run().needs
+    assert (need.status, need.symbol.owner, [use.span.line for use in need.uses]) == ("gap", "Login", [4])
+
+
+def test_the_base_settles_a_keyword_that_is_passed_on_with_the_rest(tmp_path):
+    queue = "class Queue:\n    def __init__(self, key=None, level=0): ...\n"
+    urgent = (
+        "    @classmethod\n    def urgent(cls, key, level, **rest):\n        return cls(key=key, **rest)\n"
+    )
+    files = {
+        "base/queues.py": queue,
+        "solution/queues.py": queue + urgent,
+        "tests/test_it.py": "from queues import Queue\ndef test_it():\n    Queue.urgent(key=1, level=2)\n",
+    }
+    assert conventions(tmp_path, files) == {
+        "key": "`key` is a keyword of `Queue`, to which `Queue.urgent` passes its own."
+    }

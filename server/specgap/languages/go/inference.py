@@ -92,6 +92,11 @@ class Inference:
                     pending.append(self.type(source, own.term, bind(own.type_parameters, each.arguments)))
         return found or [None]
 
+    def type_named(self, declared: list[Declared]) -> Meaning:
+        """The type that a package-level name stands for, if it is one."""
+        held = self.look_up(declared[0].source, declared).meaning if declared else None
+        return held.type if isinstance(held, TypeName) else None
+
     def is_interface(self, held: Meaning) -> bool:
         shape = self.underlying(held)[0]
         return isinstance(shape, Shape) and isinstance(shape.term, t.Record) and shape.term.is_interface

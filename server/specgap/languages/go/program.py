@@ -1,6 +1,6 @@
 """Go's view of one tree: the answer for each use, and what a solution adds to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
@@ -13,7 +13,8 @@ from specgap.languages.go.interfaces import Interfaces
 from specgap.languages.go.meanings import Foreign, Meaning, Named, Shape, TypeName, Unwritten
 from specgap.languages.go.members import MemberSearch
 from specgap.languages.go.names import damage_among, find_name
-from specgap.languages.go.packages import Declared, Package, Packages, Source
+from specgap.languages.go.packages import Package, Packages, Source
+from specgap.languages.go.precedents import Precedents
 from specgap.languages.go.terms import Collection, Name, Select
 from specgap.languages.go.uses import Use
 from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Missing, Neighbour, Test
@@ -27,11 +28,6 @@ class Sighting(Found):
 
     packages: Packages = field(compare=False, repr=False)
 
-    def has_given_up(self, old: Declared) -> bool:
-        """Whether the solution takes a type out of a package of the base, leaving at most an alias."""
-        now = self.packages.at(old.source.package.folder).code.find(old.declaration.name)
-        return all(own.is_alias for _, own in now)
-
 
 class GoProgram:
     def __init__(self, tree: Tree) -> None:
@@ -39,6 +35,7 @@ class GoProgram:
         self._inference = Inference()
         self._fakes = Fakes(self._inference)
         self._interfaces = Interfaces(self._packages, self._inference)
+        self._precedents = Precedents(self._packages, self._inference)
         self._radii: dict[tuple[Package, bool, bool], Radius] = {}
 
     def references(self, path: str) -> Sequence[Use]:
@@ -63,14 +60,16 @@ class GoProgram:
         return [Neighbour(own.name, own.kind, own.yields) for own in declared]
 
     def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
-        """The base's interfaces that ask for a method. If there is a solution, it must implement them."""
+        """The base's types that have a member, or its interfaces that ask for it and are implemented."""
+        if isinstance(found, Sighting) and (reason := self._former(found)):
+            return [Ground(None, reason)]
         if symbol.kind != "method" or symbol.owner is None:
             return ()
         packages = found.packages if isinstance(found, Sighting) else self._packages
         declared = packages.at(_folder_of(symbol)).code.find(symbol.owner)
-        owner = self._type_of(declared)
+        owner = self._inference.type_named(declared)
         if self._inference.is_interface(owner):
-            return ()
+            return self._implemented(symbol, owner)
 
         def has(method: str) -> bool:
             search = MemberSearch(self._inference, declared[0].source, method)
@@ -101,11 +100,14 @@ class GoProgram:
             return answer
         if source.facts.has_damaged_header:
             return CannotTell(path)
-        if any(self._possible_origins(answer.symbol)):
+        symbol = answer.symbol
+        if symbol.owner and any(
+            self._precedents.namesakes(self._package_of(symbol), symbol.owner, symbol.name)
+        ):
             return CannotTell()
-        if answer.symbol.kind != "name":
+        if symbol.kind != "name":
             return answer
-        return replace(answer, symbol=replace(answer.symbol, kind=_kind_shown(reference, answer.symbol)))
+        return replace(answer, symbol=replace(symbol, kind=_kind_shown(reference, symbol)))
 
     def unmet(self, found: Found) -> Symbol | None:
         symbol = found.symbol
@@ -118,9 +120,6 @@ class GoProgram:
             return None if package.code.find(symbol.name) or package.code.damaged_by(symbol.name) else symbol
         if found.through and not self._lacks_member(found.through):
             return None
-        origins = self._possible_origins(symbol)
-        if isinstance(found, Sighting) and any(map(found.has_given_up, origins)):
-            return None
         if found.through and not package.code.find(symbol.owner.partition(".")[0]):
             return found.through
         return symbol if self._lacks_member(symbol) else None
@@ -128,25 +127,20 @@ class GoProgram:
     def _package_of(self, symbol: Symbol) -> Package:
         return self._packages.at(_folder_of(symbol))
 
-    def _type_of(self, declared: list[Declared]) -> Meaning:
-        held = self._inference.look_up(declared[0].source, declared).meaning if declared else None
-        return held.type if isinstance(held, TypeName) else None
+    def _former(self, found: Sighting) -> str | None:
+        for symbol in filter(None, (found.through, found.symbol)):
+            solved = found.packages.at(_folder_of(symbol))
+            if symbol.owner and (reason := self._precedents.former(solved, symbol.owner, symbol.name)):
+                return reason
+        return None
 
-    def _possible_origins(self, member: Symbol) -> Iterator[Declared]:
-        """What a type that its package lacks may be made from, by moving or exporting it.
-
-        That is each namesake that has the member.
-        """
-        if member.owner is None or "." in member.owner or self._package_of(member).code.find(member.owner):
-            return
-        home = self._package_of(member)
-        namesakes = [package.code.find(member.owner) for package in self._packages.declaring(member.owner)]
-        for declared in filter(
-            None, [home.code.find(member.owner[0].swapcase() + member.owner[1:]), *namesakes]
-        ):
-            search = MemberSearch(self._inference, declared[0].source, member.name)
-            if isinstance(search.selected(self._type_of(declared)).answer, Found):
-                yield declared[0]
+    def _implemented(self, symbol: Symbol, interface: Meaning) -> list[Ground]:
+        """What an interface gains, its implementations must have. The base's may have it already."""
+        home = self._package_of(symbol)
+        old = self._inference.type_named(home.code.find(symbol.owner or ""))
+        label = self._precedents.implementer(home, symbol.name, self._interfaces.methods(old or interface))
+        reason = f"`{symbol.name}` is already a method of `{label}`, which implements `{symbol.owner}`"
+        return [Ground(None, reason)] if label else []
 
     def _lacks_member(self, symbol: Symbol) -> bool:
         code = self._package_of(symbol).code

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from specgap.languages.python.counterparts import Counterparts
-from specgap.languages.python.facts import Defined, Function
+from specgap.languages.python.facts import Defined, Function, last_name
+from specgap.languages.python.inference import known
 from specgap.languages.python.keywords import Search, as_callee
+from specgap.languages.python.precedents import Precedents
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.sources import AS_KEY, AS_OWN, AS_READ
 from specgap.languages.python.values import Declaration, File, Module, Site
@@ -17,6 +19,7 @@ class Comparison:
         self._base = base
         self._solved = solved
         self._counterparts = Counterparts(base.sources, solved.sources)
+        self.precedents = Precedents(base, solved, self._counterparts)
         self._places: dict[tuple[str, str], Module | None] = {}
         self._verdicts: dict[tuple[object, ...], Symbol | None] = {}
 
@@ -27,12 +30,30 @@ class Comparison:
         declarer, held = sighting.declares, sighting.holds
         if declarer is None or held is None or self._was_borrowed(held):
             return None
-        key = (sighting.symbol, declarer, held)
+        is_named = self.precedents.is_named(sighting)
+        if not is_named and self._stands_in(sighting, held):
+            return None
+        key = (sighting.symbol, declarer, held, is_named)
         if key not in self._verdicts:
             lacks = self.lacks_keyword if reference.role == "keyword" else self.lacks_member
-            lacking = lacks(reference.name, declarer, held)
-            self._verdicts[key] = self._placed(sighting, declarer, held) if lacking else None
+            if self.precedents.former(sighting):
+                self._verdicts[key] = self._as_held(sighting, held) if is_named else None
+            elif lacks(reference.name, declarer, held):
+                self._verdicts[key] = self._placed(sighting, declarer, held)
+            else:
+                self._verdicts[key] = None
         return self._verdicts[key]
+
+    def _stands_in(self, sighting: Sighting, held: Site) -> bool:
+        """Whether a new class only at times wraps or replaces an object that must have the name too."""
+        reference, inference = sighting.reference, self._solved.inference
+        if reference.role == "keyword" or not held.is_class or self._counterparts.of(held):
+            return False
+        values = inference.evaluate(sighting.file, reference.of)
+        if known(values) == values:
+            return False
+        delegates = inference.classes.lineage(held).declaration("__getattr__") is not None
+        return delegates or self._base.sources.selects(last_name(reference.of), reference.name)
 
     def _was_borrowed(self, site: Site) -> bool:
         """Whether the base got this class or function from elsewhere, so that what it had cannot be read."""
@@ -110,6 +131,9 @@ class Comparison:
         is_constructor = declarer.facts.name in ("__init__", "__new__")
         if self._counterparts.of(declarer.parent if is_constructor else declarer):
             return sighting.symbol
+        return self._as_held(sighting, held)
+
+    def _as_held(self, sighting: Sighting, held: Site) -> Symbol | None:
         symbol = sighting.through or sighting.symbol
         if symbol is None:
             return None

@@ -131,9 +131,9 @@ class Search:
             if isinstance(rest.annotation, Subscript) and last_name(rest.annotation) == "Unpack":
                 self._call_each(self.inference.evaluate(site.file, rest.annotation.items[0]))
             for forward in rest.forwards if len(self.visited) <= MAX_HOPS else ():
-                self._forward(site, forward, receiver)
+                self.forward(site, forward, receiver)
 
-    def _forward(self, site: Site, forward: Forward, receiver: Object | None) -> None:
+    def forward(self, site: Site, forward: Forward, receiver: Object | None) -> None:
         callee, inference = forward.callee, self.inference
         if not isinstance(callee, Attribute):
             self._call_each(rebound(inference.evaluate(site.file, callee), receiver))

@@ -47,11 +47,12 @@ class PythonProgram:
         return CannotTell(outcome.damaged)
 
     def unmet(self, found: Found) -> Symbol | None:
-        if not isinstance(found, Sighting):
-            return None
-        if found.resolver not in self._comparisons:
-            self._comparisons[found.resolver] = Untyped(self._resolver, found.resolver)
-        return self._comparisons[found.resolver].unmet(found)
+        return self._against(found.resolver).unmet(found) if isinstance(found, Sighting) else None
+
+    def _against(self, solved: Resolver) -> Untyped:
+        if solved not in self._comparisons:
+            self._comparisons[solved] = Untyped(self._resolver, solved)
+        return self._comparisons[solved]
 
     def impact(self, path: str, reference: Reference) -> Impact:
         file = self._sources.file(path)
@@ -61,7 +62,10 @@ class PythonProgram:
         return neighbours(self._resolver, symbol)
 
     def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
-        return grounds(self._resolver, symbol, found if isinstance(found, Sighting) else None)
+        if not isinstance(found, Sighting):
+            return grounds(self._resolver, symbol, None)
+        reason = self._against(found.resolver).comparison.precedents.reason(found)
+        return [Ground(None, reason)] if reason else grounds(self._resolver, symbol, found)
 
     def tests(self, path: str) -> Sequence[Test]:
         self._sources.mark_audited(path)

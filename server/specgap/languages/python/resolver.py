@@ -230,6 +230,8 @@ class Resolver:
                 declares=found.site,
                 holds=held,
             )
+        if not found and held == receiver.site and self._is_new_setting(file, reference):
+            return Missing(self.symbols.lacking(name, "field", held), "likely")
         if found or held is None or reference.role in ("store", "override"):
             return found or Doubt()
         if (lineage.decorated and self.sources.holds(name)) or self.rivals.may_supply(file, receiver, name):
@@ -237,6 +239,10 @@ class Resolver:
         kind: Kind = "method" if reference.role == "call" else "name"
         sure = receiver.exact and not lineage.decorated
         return Missing(self.symbols.lacking(name, kind, held), "certain" if sure else "likely")
+
+    def _is_new_setting(self, file: File, reference: Reference) -> bool:
+        """An attribute that a test sets and never reads is there for the solution to read."""
+        return reference.role == "store" and self.rivals.is_only_set(file, reference.name)
 
     def _of_absent(self, file: File, reference: Reference, absent: Absent) -> Outcome:
         """A new class may inherit, so only a member that nothing else could supply is sure to be its own."""
@@ -321,6 +327,11 @@ class Resolver:
             lacking, name=reference.name, kind="parameter", owner=lacking.name, scope=lacking.owner
         )
         if self.rivals.kin_may_take(lacking.module, lacking.name, reference.name):
+            return None
+        # A new class method may pass its keywords on to the constructor.
+        holders = self.inference.evaluate(file, method.of)
+        classes = (value for value in holders if isinstance(value, Object) and not value.instance)
+        if any(Search(self.inference, reference.name).call(cls).takers for cls in classes):
             return None
         return Missing(symbol, _weakest(outcome.confidence, "likely"))
 

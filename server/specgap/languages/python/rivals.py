@@ -12,7 +12,9 @@ from specgap.languages.python.sources import (
     AS_DECLARATION,
     AS_KEY,
     AS_PARAMETER,
+    AS_READ,
     AS_SET_FROM_OUTSIDE,
+    AS_UNSET,
     AS_WORD,
 )
 from specgap.languages.python.values import File, Module, Object, Routine, Site
@@ -76,6 +78,19 @@ class Rivals:
             invented = any(name in self._sources.uses(other.path).invents for other in holders)
             self._verdicts[key] = (
                 invented or self._sources.holds(name, AS_SET_FROM_OUTSIDE) or self._is_injected(name)
+            )
+        return self._verdicts[key]
+
+    def is_only_set(self, file: File, name: str) -> bool:
+        """Whether the tests set an attribute that neither they nor the product have any other use for."""
+        key = ("only set", file, name)
+        if key not in self._verdicts:
+            self._verdicts[key] = not (
+                name in standard.vocabulary()
+                or any(
+                    self._sources.matches_code(other.path, name, AS_UNSET) for other in self._near(file, name)
+                )
+                or self._sources.holds(name, AS_READ)
             )
         return self._verdicts[key]
 

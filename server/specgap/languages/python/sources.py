@@ -17,6 +17,12 @@ from specgap.trees.tree import Tree, ancestors, join, parent
 OUTLINES = FactCache(extract_outline)
 USES = FactCache(extract_uses)
 TRANSLATIONS = frozenset({"locale", "locales"})
+PROSE = re.compile(
+    rb"""^[ \t]*r?(?P<quote>'''|\"\"\").*?(?:(?P=quote)|\Z) | \#[^\n]*
+    | (?P<string>(?P<long>'''|\"\"\").*?(?:(?P=long)|\Z)
+    | (?P<short>["'])(?:[^\\\n]|\\.)*?(?:(?P=short)|$))""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
 
 # The shapes that a word can have in source. Starting with the word makes a search as fast as a literal's.
 AS_CODE = r"""{0}\b(?:(?<=\.{0})|(?<=def {0})|(?<=class {0})|(?<=["']{0})["']|(?<!\w{0}) *[:=])"""
@@ -27,6 +33,7 @@ AS_PARAMETER = r"""{0}\b(?<![\w.]{0})\s*[,:=)"']"""
 AS_DEFINITION = r"{0}\b(?:(?<=def {0})|(?<=class {0}))"
 AS_DECLARATION = r"""{0}\b(?:(?<=def {0})|(?<=class {0})|(?<!\w{0})(?: *:| *=(?!=)))"""
 AS_SET_FROM_OUTSIDE = r"""{0}\b(?:(?<=\.{0})(?<!\bself\.{0}) *=(?!=)|(?<=, ["']{0})["'],)"""
+AS_UNSET = r"""{0}\b(?:(?<=\.{0})(?! *=[^=])|(?<=["'{{]{0}))"""
 AS_CLASS = r"class {0}\b"
 AS_OWN = r"""{0}\b(?:(?<=self\.{0})|(?<=cls\.{0})|(?<=["']{0})["'])"""
 AS_FUNCTION = r"{0}\b(?<=def {0})(?<! def {0})"
@@ -143,6 +150,17 @@ class Sources:
             found = any(self.matches(path, word, shape) for path in opened) or any(self.holding(word, shape))
             self._held[word, shape] = found
         return self._held[word, shape]
+
+    def selects(self, receiver: str, word: str) -> bool:
+        """Whether the product has `receiver.word`."""
+        return bool(receiver) and self.holds(word, rf"{{0}}\b(?<=\b{re.escape(receiver)}\.{{0}})")
+
+    def matches_code(self, path: str, word: str, shape: str) -> bool:
+        """Like `matches`, but outside docstrings and comments."""
+        if not self.matches(path, word, shape):
+            return False
+        code = PROSE.sub(rb"\g<string>", self.read(path))
+        return re.search(shape.format(re.escape(word)).encode(), code) is not None
 
     def declaring(self, word: str, shape: str = AS_DECLARATION) -> Iterator[File]:
         return filter(None, map(self.file, self.holding(word, shape)))

@@ -10,7 +10,7 @@ from specgap.languages.python.keywords import Search, as_callee
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.rivals import declares, scopes
 from specgap.languages.python.sources import AS_CLASS, AS_DEFINITION, AS_FUNCTION, AS_MEMBER, AS_READ, AS_WORD
-from specgap.languages.python.values import UNKNOWN, Declaration, File, Object, Site
+from specgap.languages.python.values import UNKNOWN, Declaration, File, Object, Site, Value
 from specgap.model import Symbol
 
 OPTION_CLASSES = frozenset({"Meta", "Config", "Options"})
@@ -22,17 +22,19 @@ class Untyped:
     def __init__(self, base: Resolver, solved: Resolver) -> None:
         self._base = base
         self._solved = solved
-        self._comparison = Comparison(base, solved)
+        self.comparison = Comparison(base, solved)
         self._verdicts: dict[tuple[object, ...], Symbol | None] = {}
 
     def unmet(self, sighting: Sighting) -> Symbol | None:
         if sighting.module or sighting.declares:
-            return self._comparison.unmet(sighting)
+            return self.comparison.unmet(sighting)
         file, reference = sighting.file, sighting.reference
         name, role = reference.name, reference.role
         if role not in ("store", "override") and name.lstrip("_") not in self._gained:
             return None
         values = self._solved.inference.evaluate(file, reference.of)
+        if role in ("store", "override") and any(self._is_state_of(value, name) for value in values):
+            return None
         owner = next((v.site for v in values if isinstance(v, Object) and self._is_settable(v.site)), None)
         is_variable = isinstance(reference.of, Name | Attribute) and values == UNKNOWN
         subject = last_name(reference.of) if role == "keyword" or is_variable else ""
@@ -45,7 +47,7 @@ class Untyped:
             elif self._base.rivals.in_tests(file, name):
                 self._verdicts[key] = None
             else:
-                self._verdicts[key] = self._of_namesake(subject, name) or self._read(name, role)
+                self._verdicts[key] = self._of_namesake(subject, name) or self._read(subject, name, role)
         return self._verdicts[key]
 
     @cached_property
@@ -67,32 +69,47 @@ class Untyped:
         sites = (Site(file).child(title) for file in self._solved.sources.declaring(title, AS_CLASS))
         lineages = {cls: self._solved.inference.classes.lineage(cls) for cls in sites if cls and cls.is_class}
         members = [(cls, found) for cls, lineage in lineages.items() if (found := lineage.declaration(name))]
-        if members and all(self._comparison.lacks_member(name, member.site, cls) for cls, member in members):
+        if members and all(self.comparison.lacks_member(name, member.site, cls) for cls, member in members):
             return self._solved.symbols.of_member(members[0][1].site, members[0][1])
         return None
 
-    def _read(self, name: str, role: str) -> Symbol | None:
+    def _read(self, variable: str, name: str, role: str) -> Symbol | None:
         if self._is_new(name):
             return self._declared(name)
         holds = self._base.sources.holds
         if role != "call" or name in standard.vocabulary() or holds(name, AS_MEMBER):
+            return None
+        if self._base.sources.selects(variable, name):
             return None
         # The base has the name for a module's function, and for no member of any class.
         return self._declared(name, in_modules=False) if holds(name, AS_FUNCTION) else None
 
     def _set(self, owner: Site | None, name: str, role: str) -> Symbol | None:
         """What a test puts on a fake of its own matters only if the solution reads it."""
-        if not self._is_new(name):
+        sources = self._solved.sources
+        holders = sources.holding(name, AS_READ) if self._is_new(name) else ()
+        reader = next((path for path in holders if sources.matches_code(path, name, AS_READ)), None)
+        if reader is None:
             return None
-        reader = next(self._solved.sources.holding(name, AS_READ), None)
-        if (owner or reader) and (declared := self._declared(name, in_modules=role == "store")):
+        if declared := self._declared(name, in_modules=role == "store"):
             return declared
-        if owner is None or reader is None:
+        if owner is None:
             return None
         if product := self._solved.product_class(owner):
             return self._solved.symbols.lacking(name, "field", product)
         module = paths.module_of(reader)
         return Symbol(name, "field", module, self._solved.inference.modules.home(module), owner.facts.name)
+
+    def _is_state_of(self, value: Value, name: str) -> bool:
+        """Whether a name is set on a class of tests, whose ancestors in the product never read it."""
+        sources = self._solved.sources
+        if not isinstance(value, Object) or not sources.is_test_side(value.site.file.path):
+            return False
+        classes = self._solved.inference.classes.lineage(value.site).classes
+        product = (cls.file.path for cls in classes if not sources.is_test_side(cls.file.path))
+        has_tests = any(own.startswith("test_") for own in value.site.facts.names)
+        is_suite = has_tests or "setUp" in value.site.facts.names
+        return is_suite and not any(sources.matches(path, name, AS_READ) for path in product)
 
     def _is_settable(self, cls: Site) -> bool:
         """Whether a class is the product's, derives from one that is, or holds such a class's options."""
@@ -105,7 +122,7 @@ class Untyped:
         files = solved.sources.declaring(name)
         sites = [site for file in files for site in scopes(file) if declares(site, name)]
         for cls in sorted((site for site in sites if site.is_class), key=lambda c: len(lineage(c).classes)):
-            if (found := lineage(cls).declaration(name)) and self._comparison.lacks_member(name, cls, cls):
+            if (found := lineage(cls).declaration(name)) and self.comparison.lacks_member(name, cls, cls):
                 return solved.symbols.of_member(cls, found)
         for site in (site for site in sites if in_modules and not site.is_class):
             bindings = site.facts.names[name][::-1]
@@ -117,10 +134,10 @@ class Untyped:
     def _keyword(self, file: File, called: str, name: str) -> Symbol | None:
         """A keyword that a callable of that name newly takes, or one that is new to the whole project."""
         solved, is_new = self._solved, not self._base.sources.holds(name)
-        if called and (is_new or called not in standard.vocabulary()):
+        if called and (is_new or not self._may_be_borrowed(called)):
             taker = next(_takers(solved, called, name), None)
             if taker and (is_new or not any(_takers(self._base, called, name, or_may=True))):
-                lacking = self._comparison.lacks_keyword(name, taker, taker)
+                lacking = self.comparison.lacks_keyword(name, taker, taker)
                 return solved.symbols.of_parameter(name, taker) if lacking else None
         if not self._is_new(name) or self._base.rivals.in_tests(file, name):
             return None
@@ -128,6 +145,13 @@ class Untyped:
             if isinstance(site.facts, Function) and site.facts.takes(name):
                 return solved.symbols.of_parameter(name, site)
         return self._declared(name)
+
+    def _may_be_borrowed(self, called: str) -> bool:
+        """Whether the standard library has such a method, or the base uses one that it does not define."""
+        holds = self._base.sources.holds
+        return called in standard.vocabulary() or (
+            holds(called, AS_READ) and not holds(called, AS_DEFINITION)
+        )
 
 
 def _declared_in(file: File | None) -> set[tuple[tuple[str, ...], str]]:

@@ -221,7 +221,7 @@ class _Walker:
         targets = [target for target, _ in self._source.targets(left, OPAQUE)] if left else []
         names = [target for target in targets if target.type == "identifier"]
         context = context.binding(map(self._source.text, names))
-        for name in names:
+        for name in names if node.child_by_field_name("right") else ():
             self._override(name, context)
         self._roles.update((target.id, "store") for target in targets)
         evaluated = not self._lazy_annotations and (context.in_class or not context.in_unit)
