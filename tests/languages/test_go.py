@@ -217,6 +217,15 @@ def test_the_base_settles_the_members_of_a_type_that_gives_way(tmp_path, path, o
     assert conventions(tmp_path, files) == ({} if is_kept else {"Get": evidence})
 
 
+def test_an_exported_type_needs_its_unexported_methods_too(tmp_path):
+    files = {
+        "base/app.go": pool_named("pool").replace("Get", "get"),
+        "solution/app.go": pool_named("Pool").replace("Get", "get"),
+        "tests/app_test.go": "package app\n\nfunc use(p Pool) { p.get() }\n",
+    }
+    assert list(conventions(tmp_path, files)) == ["get"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "implementer"),
     [

@@ -57,8 +57,8 @@ class MemberSearch:
                     return found
             level = embedded
         # A type that is yet to be written could get the member by embedding one that exists.
-        if self.is_holder_new and self.viewer.has_member_nearby(self.name):
-            return self.doubt or UNRESOLVED
+        if self.holder and self.is_holder_new and self.viewer.has_member_nearby(self.name):
+            return self.doubt or Resolved(CannotTell(), Unwritten(self.holder[0]))
         return self._absent()
 
     def keyed(self, held: Meaning) -> Resolved:

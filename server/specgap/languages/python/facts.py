@@ -244,7 +244,7 @@ class Uses(Fact, frozen=True):
     """What a test-side file refers to. It `invents` the attributes that it sets, or hands to a mock.
 
     `calls` are the bare names that it calls. `replaces` has the attributes that it patches or sets on
-    another object, each with the units that do so.
+    another object, each with the units that do so. `helper_calls` are those of the file's own functions.
     """
 
     references: tuple[Reference, ...]
@@ -252,6 +252,7 @@ class Uses(Fact, frozen=True):
     invents: frozenset[str]
     calls: frozenset[str] = frozenset()
     replaces: dict[str, set[Unit]] = field(default_factory=dict)
+    helper_calls: dict[str, list[Call]] = field(default_factory=dict)
 
 
 def last_name(expr: Expr | None) -> str:

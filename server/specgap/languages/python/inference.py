@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from specgap.languages.python import facts as f
 from specgap.languages.python.annotations import described
+from specgap.languages.python.callers import Callers
 from specgap.languages.python.classes import Classes, Lineage
 from specgap.languages.python.expressions import CATCHERS
 from specgap.languages.python.facts import Expr, last_name
@@ -80,6 +81,7 @@ class Inference:
         self.names = Names(sources, self.modules)
         self.classes = Classes(self.evaluate)
         self.fixtures = Fixtures(sources, self.modules, self.names, self.classes)
+        self._callers = Callers(sources, self.evaluate)
         self._values: dict[tuple[File, Expr], Values] = {}
         self._results: dict[Site, Values] = {}
         self._depth = 0
@@ -239,7 +241,8 @@ class Inference:
 
     def _argument(self, site: Site, argument: f.Argument) -> Values:
         function, owner = site.as_function, site.parent
-        if owner.is_class and function.parameters[0] == argument.name and "staticmethod" not in marks(site):
+        is_bound = owner.is_class and "staticmethod" not in marks(site)
+        if is_bound and function.parameters[0] == argument.name:
             is_class = "classmethod" in marks(site) or function.name in IMPLICIT_CLASS_METHODS
             return (Object(owner, instance=not is_class, exact=False, is_self=True),)
         annotated = self.annotated(site.file, argument.annotation)
@@ -247,6 +250,8 @@ class Inference:
             injected = self._injected(site, argument.name)
             return union((known(injected), annotated)) if known(annotated) else injected
         default = known(self.evaluate(site.file, argument.default)) if argument.default else ()
+        if argument.annotation is None:
+            return union((self._callers.passed(site, argument, is_bound), default)) or UNKNOWN
         return union((annotated, default))
 
     def _injected(self, test: Site, name: str) -> Values:

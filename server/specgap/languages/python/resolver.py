@@ -230,7 +230,7 @@ class Resolver:
                 declares=found.site,
                 holds=held,
             )
-        if not found and held == receiver.site and self._is_new_setting(file, reference):
+        if not found and held == receiver.site and self._is_new_setting(file, held, reference):
             return Missing(self.symbols.lacking(name, "field", held), "likely")
         if found or held is None or reference.role in ("store", "override"):
             return found or Doubt()
@@ -240,9 +240,9 @@ class Resolver:
         sure = receiver.exact and not lineage.decorated
         return Missing(self.symbols.lacking(name, kind, held), "certain" if sure else "likely")
 
-    def _is_new_setting(self, file: File, reference: Reference) -> bool:
+    def _is_new_setting(self, file: File, cls: Site, reference: Reference) -> bool:
         """An attribute that a test sets and never reads is there for the solution to read."""
-        return reference.role == "store" and self.rivals.is_only_set(file, reference.name)
+        return reference.role == "store" and self.rivals.is_only_set(file, cls, reference.name)
 
     def _of_absent(self, file: File, reference: Reference, absent: Absent) -> Outcome:
         """A new class may inherit, so only a member that nothing else could supply is sure to be its own."""

@@ -13,18 +13,20 @@ from specgap.languages.python.sources import (
     AS_KEY,
     AS_PARAMETER,
     AS_READ,
+    AS_SET_BY_NAME,
     AS_SET_FROM_OUTSIDE,
     AS_UNSET,
     AS_WORD,
 )
 from specgap.languages.python.values import File, Module, Object, Routine, Site
-from specgap.trees.tree import join, parent
+from specgap.trees.tree import decode, join, parent
 
 IN_SYS_MODULES = rb"""(?<!del )sys\.modules["']?(?:\[|,\s*(?:\{[^}]*)?|\.setdefault\()["']%b["']"""
 MOCK_MEMBER = re.compile(
     r"assert_(?:(?:not_)?(?:called|awaited)\w*|any_call|has_calls)"
     r"|call_args(?:_list)?|mock_calls|reset_mock|return_value|side_effect"
 )
+IMPORTS = re.compile(r"^import (\w+)", re.MULTILINE)
 INJECTS = re.compile(rb"""\bsetattr\((?!self\b)\w+, *[^\s"']""")
 
 
@@ -76,23 +78,32 @@ class Rivals:
                 other for other in self.companions(file) if self._sources.matches(other.path, name, AS_WORD)
             )
             invented = any(name in self._sources.uses(other.path).invents for other in holders)
-            self._verdicts[key] = (
-                invented or self._sources.holds(name, AS_SET_FROM_OUTSIDE) or self._is_injected(name)
-            )
+            is_set = (self._sources.holds(name, shape) for shape in (AS_SET_FROM_OUTSIDE, AS_SET_BY_NAME))
+            self._verdicts[key] = invented or any(is_set) or self._is_injected(name)
         return self._verdicts[key]
 
-    def is_only_set(self, file: File, name: str) -> bool:
+    def is_only_set(self, file: File, cls: Site, name: str) -> bool:
         """Whether the tests set an attribute that neither they nor the product have any other use for."""
-        key = ("only set", file, name)
+        key = ("only set", file, cls, name)
         if key not in self._verdicts:
             self._verdicts[key] = not (
                 name in standard.vocabulary()
                 or any(
                     self._sources.matches_code(other.path, name, AS_UNSET) for other in self._near(file, name)
                 )
-                or self._sources.holds(name, AS_READ)
+                or self._may_read(cls, name)
             )
         return self._verdicts[key]
+
+    def _may_read(self, cls: Site, name: str) -> bool:
+        """What another class reads of itself, or of an imported module, is not this class's."""
+        own = {site.file.path for site in self._inference.classes.lineage(cls).classes}
+        read = re.compile(rf"""(?:\b(\w+)\.|[."']){re.escape(name)}\b""")
+        for path in self._sources.holding(name, AS_READ):
+            text = decode(self._sources.read(path))
+            if path in own or set(read.findall(text)).difference(("self", "cls"), IMPORTS.findall(text)):
+                return True
+        return False
 
     def _is_injected(self, name: str) -> bool:
         """Whether a file lists the name as a string, and sets attributes on classes by computed names."""
@@ -203,15 +214,15 @@ class Rivals:
         if key not in self._verdicts:
             sites = (site for file in self._sources.declaring(name, AS_PARAMETER) for site in scopes(file))
             takers = (_taker(site, name) for site in sites)
-            self._verdicts[key] = any(self._is_kin(taker, module, callee) for taker in takers if taker)
+            self._verdicts[key] = any(self._is_kin(taker, module, callee, name) for taker in takers if taker)
         return self._verdicts[key]
 
-    def _is_kin(self, taker: Site, module: str, callee: str) -> bool:
+    def _is_kin(self, taker: Site, module: str, callee: str, keyword: str) -> bool:
         name = taker.facts.name
         beside = f"{paths.module_of(taker.file.path)}/".startswith(f"{module}/")
         if name == callee:
             return taker.parent.scope == MODULE
-        if beside and not taker.is_class and _name_parts(name) & _name_parts(callee):
+        if beside and not taker.is_class and (_name_parts(name) & _name_parts(callee)) - {keyword}:
             return not is_class_name(callee)
         may_be_base = taker.is_class and is_class_name(callee)
         return may_be_base and (beside or self._sources.holds(name, AS_BASE))

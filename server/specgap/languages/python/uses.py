@@ -3,6 +3,7 @@
 import builtins
 import re
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -20,6 +21,7 @@ from specgap.languages.python.facts import (
     MODULE,
     OPAQUE,
     Attribute,
+    Call,
     Defined,
     Element,
     Expr,
@@ -39,6 +41,7 @@ USES_NOTHING = frozenset(
     {"future_import_statement", "case_pattern", "global_statement", "type_alias_statement"}
 )
 COPIES_RECORD = re.compile(r"(?:dataclasses|copy)\.replace|attrs?\.evolve")
+HELPER = re.compile(rb"def (?!test|__)(\w+)\((?!self\)|\))")
 ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"})
 
 
@@ -74,6 +77,8 @@ class _Walker:
         self._invents: set[str] = set()
         self._calls: set[str] = set()
         self._replaces: dict[str, set[Unit]] = {}
+        self._helpers = {name.decode(errors="replace") for name in HELPER.findall(source.source)}
+        self._helper_calls: dict[str, list[Call]] = {}
         self._roles: dict[int, Role] = {}
         self._probed: set[tuple[int, str]] = set()
         self._pending: list[tuple[Node, _Context]] = []
@@ -113,7 +118,12 @@ class _Walker:
         references = sorted(self._references, key=lambda reference: reference.span)
         mentions = tuple(self._mentions.values())
         return Uses(
-            tuple(references), mentions, frozenset(self._invents), frozenset(self._calls), self._replaces
+            tuple(references),
+            mentions,
+            frozenset(self._invents),
+            frozenset(self._calls),
+            self._replaces,
+            self._helper_calls,
         )
 
     def _visit(self, nodes: Iterable[Node | None], context: _Context) -> None:
@@ -267,6 +277,8 @@ class _Walker:
         self._visit([node.child_by_field_name("arguments")], context.guarded(guards.of_call(source, node)))
         self._visit([function], context)
         positional, keywords = source.arguments(node)
+        if callee in self._helpers:
+            self._helper_calls.setdefault(callee, []).append(self._in_full(node, context))
         if callee in ASKS_FOR_FIXTURES:
             self._mentioned(context).fixtures.update(filter(None, map(source.string, positional)))
         if MAKES_ATTRIBUTES.fullmatch(callee):
@@ -277,6 +289,16 @@ class _Walker:
             self._add(name, span, "keyword", taker, context, guards.KEYWORDS)
         if self._reflector.callee(node) in reflection.CALLEES:
             self._reflection(node, context)
+
+    def _in_full(self, call: Node, context: _Context) -> Call:
+        """A call with its arguments, as far as their positions are known."""
+        positional, keywords = self._source.arguments(call)
+        placed = takewhile(lambda node: node.type != "list_splat", positional)
+        return Call(
+            self._expression(call.child_by_field_name("function"), context),
+            tuple(self._expression(node, context) for node in placed),
+            {name: self._expression(node, context) for name, node in keywords.items()},
+        )
 
     def _taker(self, call: Node, positional: list[Node], context: _Context) -> Expr:
         """What a call's keywords are meant for."""
