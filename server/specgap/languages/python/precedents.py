@@ -32,7 +32,7 @@ class Precedents:
         return any(isinstance(value, Absent) for value in values)
 
     def former(self, sighting: Sighting) -> str | None:
-        """What had the name before it was renamed, moved or given a new base class."""
+        """What had the name before its class was renamed, moved or given a new base class."""
         name, is_keyword = sighting.reference.name, sighting.reference.role == "keyword"
         if sighting.declares is None or sighting.holds is None or self._stays(sighting.holds):
             return None
@@ -47,12 +47,12 @@ class Precedents:
         return old is not None and (old.file.path, old.names) == (site.file.path, site.names)
 
     def _formers(self, site: Site) -> Iterator[tuple[Site, str]]:
-        if old := self._counterparts.of(site):
-            if not self._stays(site):
-                yield old, "moves" if old.names == site.names else "renames"
-            return
         cls = site if site.is_class else site.parent
-        for heir in self._heirs_of(cls) if cls.is_class and not self._counterparts.of(cls) else ():
+        if not cls.is_class or self._stays(cls):
+            return
+        if old := self._counterparts.of(site):
+            yield old, "moves" if old.names == site.names else "renames"
+        for heir in () if self._counterparts.of(cls) else self._heirs_of(cls):
             if old := heir if site.is_class else heir.child(site.facts.name):
                 yield old, f"builds on `{cls.facts.name}`"
 
