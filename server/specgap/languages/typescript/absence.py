@@ -2,16 +2,28 @@
 
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from specgap.languages.protocol import Missing
-from specgap.languages.typescript import members, mocks, nodes, outline, standard, symbols
+from specgap.languages.typescript import arguments, members, mocks, nodes, outline, standard, symbols, values
 from specgap.languages.typescript.demand import Demand, demand_of
 from specgap.languages.typescript.project import Source
-from specgap.languages.typescript.shapes import Assigned, Declared, Doubt, Lack, Module, Options, Unwritten
+from specgap.languages.typescript.shapes import (
+    EMPTY,
+    Assigned,
+    Declared,
+    Doubt,
+    Lack,
+    Module,
+    Options,
+    Unwritten,
+    parts,
+)
 from specgap.languages.typescript.sites import Site, kept
-from specgap.languages.typescript.suppliers import Suppliers, assigning, declaring, listing
+from specgap.languages.typescript.suppliers import Suppliers, assigning, both, declaring, listing, mentioning
 from specgap.languages.typescript.uses import uses
+from specgap.languages.typescript.writes import property_of
 from specgap.model import Kind, Symbol
 from specgap.trees.tree import join, parent
 
@@ -21,7 +33,7 @@ def is_wanting(demand: Demand, lack: Lack) -> bool:
     site, holder, is_member = demand.site, lack.holder, demand.role == "member"
     if holder is None or lack.doubt > Doubt.UNTYPED or (lack.holds_data and demand.kind == "field"):
         return False
-    if demand.is_silenced or (is_member and mocks.expects_absence(site)):
+    if (demand.is_silenced and not demand.is_forced_call) or (is_member and mocks.expects_absence(site)):
         return False
     if isinstance(holder, Unwritten):
         return _is_own_member(demand, holder)
@@ -50,7 +62,7 @@ def is_supplied(demand: Demand, lack: Lack, suppliers: Suppliers) -> bool:
         return not isinstance(holder, Module) and test.project.augmentations.may_add(name)
     if demand.role == "key":
         return search(name)
-    return _is_set_in(test.root, name) or search(name, "" if lack.holds_data else assigning(name))
+    return _is_set_in(test.root, name) or search(name, assigning(name))
 
 
 def missing(demand: Demand, lack: Lack) -> Missing | None:
@@ -77,8 +89,43 @@ def missing(demand: Demand, lack: Lack) -> Missing | None:
     return Missing(symbol, "certain" if _is_typed(demand, lack) else "likely")
 
 
+def new_option(demand: Demand, suppliers: Suppliers) -> Missing | None:
+    """A key for a function that is yet to take it, unless an old type or function has it and a sibling."""
+    call = arguments.call_given(demand)
+    symbol = call and _option_of(demand, call, suppliers)
+    if not symbol:
+        return None
+    test, name, siblings = demand.site.source, demand.name, arguments.siblings(demand.site)
+    having = listing if test.is_typed else mentioning
+    pattern = both(having(name), having(*siblings)) if siblings else having(name)
+    is_old = suppliers.any_code(name, pattern, others=partial(_open_names, test))
+    return None if is_old else Missing(symbol, "likely")
+
+
+def _option_of(key: Demand, call: Site, suppliers: Suppliers) -> Symbol | None:
+    for part in parts(values.value(call.callee, EMPTY)):
+        if isinstance(part, Unwritten) and part.name:
+            return Symbol(key.name, "parameter", part.module, part.module, _owner(part))
+    if name := call.callee and property_of(call.callee):
+        callee = Demand(name, name.word, "member")
+        lack = members.look_up(callee.held, callee.name)
+        if isinstance(lack, Lack):
+            is_new = (
+                not lack.damaged and is_wanting(callee, lack) and not is_supplied(callee, lack, suppliers)
+            )
+            need = missing(callee, lack) if is_new else None
+            return need and replace(
+                need.symbol, name=key.name, kind="parameter", owner=callee.name, scope=need.symbol.owner
+            )
+    return arguments.beyond_parameters(key.site, call)
+
+
 def _is_typed(demand: Demand, lack: Lack) -> bool:
-    return lack.doubt == Doubt.NONE and (demand.site.source.is_typed or isinstance(lack.holder, Module))
+    return (
+        lack.doubt == Doubt.NONE
+        and not demand.is_silenced
+        and (demand.site.source.is_typed or isinstance(lack.holder, Module))
+    )
 
 
 def _is_prop(demand: Demand) -> bool:
@@ -128,3 +175,5 @@ def _open_names(test: Source) -> Iterator[str]:
         if isinstance(found, Lack) and is_wanting(demand, found):
             yield demand.name
             yield from [_owner(found.holder)] if isinstance(found.holder, Unwritten) else ()
+        elif isinstance(found, Lack) and arguments.call_given(demand):
+            yield demand.name

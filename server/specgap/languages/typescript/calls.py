@@ -121,14 +121,14 @@ def _own_signatures(site: Site, is_static: bool) -> Iterator[Site]:
 def _fitting(part: Shape, call: Site | None) -> list[Signature]:
     def fits(signature: Signature, count: int) -> bool:
         listed = scopes.parameters(signature.site)
-        required = sum(each.kind == "required_parameter" and not _is_rest(each) for each in listed)
-        return required <= count and (count <= len(listed) or any(map(_is_rest, listed)))
+        required = sum(each.kind == "required_parameter" and not is_rest(each) for each in listed)
+        return required <= count and (count <= len(listed) or any(map(is_rest, listed)))
 
     found = list(signatures(part))
     return [each for each in found if call and fits(each, len(call.arguments))] or found
 
 
-def _is_rest(parameter: Site) -> bool:
+def is_rest(parameter: Site) -> bool:
     return scopes.pattern_of(parameter).kind == "rest_pattern"
 
 
@@ -206,13 +206,13 @@ def _parameter(part: Shape, index: int, call: Site | None) -> Shape:
 def _taken(signature: Signature, index: int, call: Site | None) -> Shape:
     listed = scopes.parameters(signature.site)
     parameter = (
-        listed[index] if index < len(listed) else listed[-1] if listed and _is_rest(listed[-1]) else None
+        listed[index] if index < len(listed) else listed[-1] if listed and is_rest(listed[-1]) else None
     )
     if parameter is None:
         return UNKNOWN
     env = generics.inferred(signature.site, signature.env, call, EMPTY, skipped=index)
     shape = annotations.shape_of(parameter.field("type"), env)
-    if _is_rest(parameter):
+    if is_rest(parameter):
         return library.element(shape, index - len(listed) + 1)
     if shape is not UNKNOWN or not signature.site.field("body"):
         return shape

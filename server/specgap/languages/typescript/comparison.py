@@ -1,9 +1,11 @@
 """Whether the base has something that the solved code declares, there or in the place that it moved from."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
+from specgap.languages.protocol import Ground
 from specgap.languages.typescript import (
     annotations,
     declarations,
@@ -17,9 +19,9 @@ from specgap.languages.typescript import (
 )
 from specgap.languages.typescript.project import Project, Source
 from specgap.languages.typescript.resolver import Sighting
-from specgap.languages.typescript.shapes import EMPTY, Lack, Member, Module, Shape, several
+from specgap.languages.typescript.shapes import EMPTY, Doubt, Lack, Member, Module, Options, Shape, several
 from specgap.languages.typescript.sites import Site
-from specgap.languages.typescript.suppliers import Suppliers
+from specgap.languages.typescript.suppliers import Suppliers, reading
 from specgap.languages.typescript.uses import is_script, uses
 from specgap.model import Symbol
 from specgap.trees.tree import Tree, join
@@ -43,13 +45,41 @@ class Comparison:
             return symbol if self._lacks_export(symbol) else None
         if self._has_member(found.declared, symbol, found.is_key):
             return None
-        if found.through and self._inherits(found.through):
+        if self._may_read(found, symbol.name) or (found.through and self._inherits(found.through)):
             return None
         if self._declares_owner(symbol):
             return None if self._inherits(symbol) else symbol
         if found.through and self._declares_owner(found.through):
             return found.through
         return None if self._has_moved(found.declared, symbol) else _as_imported(found, symbol)
+
+    def grounds(self, found: Sighting, symbol: Symbol) -> list[Ground]:
+        """Why a member that the base seemed to lack is no new name. An old type needs a cue to inherit."""
+        solved = found.symbol
+        if solved is None or symbol.owner is None or self.unmet(found, solved):
+            return []
+        if found.declared is None:
+            return [Ground(None, f"The solution declares no option `{symbol.name}`")] if found.is_key else []
+        if solved.owner is None:
+            return []
+        if self._has_moved(found.declared, solved):
+            return [
+                Ground(None, f"`{symbol.name}` was a member before `{solved.owner}` was moved or renamed")
+            ]
+        is_heir = symbol.kind != "parameter" and symbol.owner != solved.owner and self._declares_owner(symbol)
+        return [Ground(solved.owner if is_heir else None, f"`{solved.owner}` already has `{symbol.name}`")]
+
+    def _may_read(self, found: Sighting, name: str) -> bool:
+        """Whether the base's function hands its options on, and some code already reads this one."""
+        site = found.demand.site
+        test = self._base.source(site.source.path)
+        if test is None or not found.is_key:
+            return False
+        held = found.demand._replace(site=test.at(site.node.start_byte, site.node.end_byte)).held
+        lack = members.look_up(held, name)
+        if not (isinstance(lack, Lack) and isinstance(lack.holder, Options) and lack.doubt == Doubt.TOTAL):
+            return False
+        return self._suppliers.any_code(name, reading(name), others=lambda: _keys_in(test))
 
     def _lacks_export(self, symbol: Symbol) -> bool:
         source = self._base.module(symbol.module)
@@ -82,6 +112,12 @@ class Comparison:
             return False
         sites = owner_sites(self._base, symbol)
         found = members.look_up(shapes_of(sites), symbol.name) if sites else None
+        if (
+            isinstance(found, Lack)
+            and found.doubt == Doubt.TOTAL
+            and _is_listed(sites[0].source, symbol.name)
+        ):
+            return True
         return isinstance(found, Member) or (
             isinstance(found, Lack)
             and bool(found.doubt > 1)
@@ -188,6 +224,16 @@ def _is_read(name: Site) -> bool:
     if name.up.kind == "member_expression":
         return name.fills("property") and not name.up.fills("left", "function")
     return name.kind == nodes.SHORTHAND_PATTERN or (name.up.kind == "pair_pattern" and name.fills("key"))
+
+
+def _keys_in(test: Source) -> set[str]:
+    return {use.name for use in uses(test.root) if use.role == "key"}
+
+
+def _is_listed(source: Source, name: str) -> bool:
+    """Whether a loop may assign the member: `["get", "put"].forEach(verb => { A.prototype[verb] = … })`."""
+    pattern = rf"""[\[,]\s*["']{re.escape(name)}["']\s*[,\]]"""
+    return re.search(pattern.encode(), source.syntax.source) is not None
 
 
 def _may_declare(name: Site) -> bool:

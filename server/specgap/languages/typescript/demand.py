@@ -1,6 +1,7 @@
 """What one use asks for: the shape in which its name is looked up, and what it shows of that name."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from specgap.languages.typescript import contexts, declarations, mocks, modules, nodes, scopes, values
@@ -13,6 +14,7 @@ from specgap.model import Kind
 _SILENCER = re.compile(rb"@ts-(?:expect-error|ignore)|\$Expect(?:Type)?Error|\$FlowExpectedError")
 _LONGEST_LINE = 400
 _LONGEST_CHAIN = 8
+_CHOICE_DEPTH = 3
 
 
 class Demand(NamedTuple):
@@ -59,14 +61,47 @@ class Demand(NamedTuple):
     @property
     def is_silenced(self) -> bool:
         """Whether a comment on its line or the one before says that the compiler rejects it."""
+        return _SILENCER.search(self._lines) is not None
+
+    @property
+    def is_forced_call(self) -> bool:
+        """Whether a statement calls it under `@ts-ignore`, as tests do to reach a private method."""
+        call = self.site.up.up
+        statement = call.up.up if call.up.kind == "await_expression" else call.up
+        is_run = self.role == "member" and self.kind == "method" and statement.kind == "expression_statement"
+        return is_run and b"@ts-ignore" in self._lines
+
+    @property
+    def has_fallback(self) -> bool:
+        """Whether an untyped test takes another member if this one is absent: `a.count ?? a.total`."""
+        if self.role != "member" or self.site.source.is_typed:
+            return False
+        whole = self.site.up
+        for choice in islice(whole.around(), _CHOICE_DEPTH):
+            is_ternary = choice.kind == "ternary_expression"
+            if is_ternary or (choice.kind == "binary_expression" and choice.part("??", "||")):
+                first, last = choice.parts[-2:]
+                is_probed = not is_ternary or first.text in choice.parts[0].text
+                if is_probed and whole.text in (first.text, last.text) and _are_siblings(first, last):
+                    return True
+        return False
+
+    @property
+    def _lines(self) -> bytes:
+        """Its line and the one before."""
         text, start = self.site.source.syntax.source, self.site.node.start_byte
         before = text[max(start - _LONGEST_LINE, 0) : start].split(b"\n")[-2:]
         after = text[start : start + _LONGEST_LINE].partition(b"\n")[0]
-        return _SILENCER.search(b" ".join([*before, after])) is not None
+        return b" ".join([*before, after])
 
 
 def demand_of(source: Source, use: Use) -> Demand:
     return Demand(source.at(use.start, use.end), use.name, use.role)
+
+
+def _are_siblings(first: Site, second: Site) -> bool:
+    is_pair = first.kind == second.kind == "member_expression" and first.text != second.text
+    return is_pair and first.parts[0].text == second.parts[0].text
 
 
 def _kind_of_use(whole: Site) -> Kind:

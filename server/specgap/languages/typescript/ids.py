@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from specgap.languages.protocol import Test, TestId
-from specgap.languages.typescript.paths import stem
+from specgap.languages.typescript.paths import is_test, stem
 
 HOLE = "\0"
 
@@ -18,6 +18,7 @@ _PREFIX = re.compile(r"^(?:\[[^\]]*\]|\|[^|]*\|)[\s>\u203a]*(?=\S+\.[cm]?[jt]sx?
 _SEPARATOR = re.compile(r"::|(?<!\S)[|>\u203a](?!\S)")
 _WHOLE_FILE = re.compile(r"|test suite|.*\(\d+ assertions\)")
 _OTHER_LANGUAGE = re.compile(r"\S+\.(?:py|rs|go|java)\b")
+_EXPORTED = re.compile(r"[\w$]+\.(test[A-Z\d_]\w*)")
 _ENDINGS = (8, 4, 2, 1, 0)
 _UNSEEN = "?"
 
@@ -29,10 +30,11 @@ def make_test(path: str, titles: Sequence[str]) -> Test:
     return Test(path, name, (*keys, *_spellings_of(path)))
 
 
-def unseen_tests(path: str) -> Test:
-    """Stands for the tests that the file has some other code declare."""
+def unseen_tests(path: str, titles: Sequence[str]) -> Test:
+    """Stands for the tests that the file has some other code declare. Their ids may end in these titles."""
     files = _spellings_of(path)
-    return Test(path, path, (*files, *(f"{file}|{_UNSEEN}" for file in files)), declared=False)
+    endings = dict.fromkeys(f"|{_pattern(each)}" for title in titles for each in (title, f"{HOLE} {title}"))
+    return Test(path, path, (*files, *(f"{file}|{_UNSEEN}" for file in files), *endings), declared=False)
 
 
 def type_check(path: str) -> Test:
@@ -44,6 +46,8 @@ def read_id(scored: str) -> TestId:
     scored = _PREFIX.sub("", _INNER_FILE.split(scored.strip())[-1])
     if _OTHER_LANGUAGE.match(scored):
         return TestId(())
+    if exported := _EXPORTED.fullmatch(scored):
+        return TestId((f"|{scored}", f"|{exported[1]}"), scored, exported[1])
     file = _FILE.match(scored)
     words = _words(scored[file.end() :] if file else scored)
     title = " ".join(words)
@@ -56,6 +60,8 @@ def read_id(scored: str) -> TestId:
         return TestId(tuple(files))
     keys = [key for each in files for key in _keys(each, words)]
     rest = files if _WHOLE_FILE.fullmatch(title) else [f"{each}|{_UNSEEN}" for each in files]
+    # Deno names the file that calls `Deno.test`, which may be a wrapper that all tests share.
+    rest += _keys("", words) if scored.startswith("./") and not is_test(path) else ()
     return TestId((*keys, *rest, f"|{' '.join(_words(scored))}"), title, word)
 
 

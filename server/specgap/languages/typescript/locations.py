@@ -20,14 +20,19 @@ _ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 _OUTPUT = re.compile(
     r"\b(?:dist|build|out|lib|es|esm|cjs)(?:[-_.][\w.]+)?/(?:(?:es\w*|cjs|types|commonjs)/)*"
 )
+_RELATIVE = re.compile(r"\.\.?(?:/|$)")
 _BUILT = re.compile(r"(?:^|/)(?:dist|build|_*generated_*|node_modules)(?:/|$)|^\.\.|^/")
 
 
 class Location(NamedTuple):
-    """The file, or else the path at which one would have to be. With neither, it is not the project's."""
+    """The file, or else the path at which one would have to be. With neither, it is not the project's.
+
+    That is, unless a configuration file that might have led to it is `damaged`.
+    """
 
     file: str | None = None
     wanted: str | None = None
+    damaged: str | None = None
 
 
 class Locator:
@@ -58,7 +63,19 @@ class Locator:
             if file := next(filter(None, (self.file(each, is_typed) for each in self._origins(path))), None):
                 return Location(file)
             wanted = wanted or (path if is_own and not self._is_built(path) else None)
-        return Location(wanted=wanted)
+        damaged = next(filter(self.settings.damage, self._configuration(folder, specifier)), None)
+        return Location(damaged=damaged) if damaged else Location(wanted=wanted)
+
+    def _configuration(self, folder: str, specifier: str) -> Iterator[str]:
+        """The files that could say where an import leads. A declared dependency needs no alias."""
+        if _RELATIVE.match(specifier):
+            path = paths.beside(folder, specifier)
+            yield from () if path.startswith("..") else [join(path, "package.json")]
+            return
+        folders = paths.ancestors(join(folder, "_"))
+        if not any(package_name(specifier) in self.settings.dependencies(each) for each in folders):
+            yield from (file for each in folders for file in self.settings.mapping(each).files)
+        yield from self.settings.manifests()
 
     def _is_built(self, path: str) -> bool:
         named = path if "." in path.rpartition("/")[2] else f"{path}.ts"
@@ -66,7 +83,7 @@ class Locator:
 
     def _places(self, folder: str, specifier: str) -> Iterator[tuple[str, bool]]:
         """Where an import may lead, and whether a file would have to be there if none is anywhere else."""
-        if re.match(r"\.\.?(?:/|$)", specifier):
+        if _RELATIVE.match(specifier):
             path = paths.beside(folder, specifier)
             is_package = not path.startswith("..") and self.settings.package(path)
             is_folder = posixpath.basename(specifier) in ("", ".", "..")

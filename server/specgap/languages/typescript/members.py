@@ -42,6 +42,7 @@ from specgap.languages.typescript.shapes import (
     Several,
     Shape,
     Text,
+    Unlocated,
     Unwritten,
     Wrapper,
     across,
@@ -78,6 +79,8 @@ def look_up(shape: Shape, name: str) -> Lookup:
             return library.look_up(shape, name)
         case Wrapper() if name == shape.name:
             return Lack(Doubt.OPEN, shape.inner)
+        case Unlocated(damaged):
+            return Lack(Doubt.OPEN, shape, damaged=damaged)
         case Unwritten(module, None):
             return Lack(Doubt.NONE, Unwritten(module, name), shape)
         case Unwritten():

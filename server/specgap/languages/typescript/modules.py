@@ -1,5 +1,6 @@
 """Following imports and exports, in ES modules and CommonJS, to the declarations behind them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,18 +21,23 @@ from specgap.languages.typescript.shapes import (
     Member,
     Module,
     Shape,
+    Unlocated,
     Unwritten,
     first_of,
 )
 from specgap.languages.typescript.sites import Site, kept
 from specgap.languages.typescript.writes import EXPORTS, property_of, writes
 
+_CLASS_NAME = re.compile(r"[A-Z][a-z]")
+
 
 @kept
 def imported(specifier: Site) -> Shape:
     """The module that a string names, or that the `import("…")` of a type does."""
     project = specifier.source.project
-    file, wanted = project.locator.locate(specifier.source.path, specifier_text(specifier))
+    file, wanted, damaged = project.locator.locate(specifier.source.path, specifier_text(specifier))
+    if damaged:
+        return Unlocated(damaged)
     source = project.source(file) if file else None
     return _module(source.root) if source else Unwritten(paths.module_of(wanted)) if wanted else FOREIGN
 
@@ -61,7 +67,7 @@ def exported(module: Module, name: str) -> Lookup:
     is_commonjs = ".d." in module.source.path or not outline.exports(module.source.root).is_module
     if name == "default" and is_commonjs:
         return Lack(Doubt.OPEN, module)
-    if found.doubt > Doubt.UNTYPED or _is_instance(found.holder):
+    if found.doubt > Doubt.UNTYPED or (_is_instance(found.holder) and not _CLASS_NAME.match(name)):
         return found
     return replace(found, shape=Unwritten(module.source.module, name), holder=module)
 
@@ -131,7 +137,7 @@ def _lookups(start: Source, name: str) -> Iterator[Lookup]:
         for star in exports.stars if name != "default" else ():
             module = imported(star)
             if not isinstance(module, Module):
-                yield ELSEWHERE
+                yield members.look_up(module, name) if isinstance(module, Unlocated) else ELSEWHERE
             elif module.source not in seen:
                 seen.add(module.source)
                 reached.append(module.source)

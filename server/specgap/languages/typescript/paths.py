@@ -19,7 +19,7 @@ _DATA = re.compile(
     rf"|(?:^|/){_TEST_FOLDER}/(?:.*/)?(?:baselines|snapshots|_?expected)/"
 )
 _TEST_NAME = re.compile(
-    r"(?:\.(?:test|spec|test-d|spec-d|cy|e2e|bench)|[-_](?:test|spec)|(?:^|/)test)\.[cm]?[jt]sx?$"
+    r"(?:\.(?:tests?|spec|test-d|spec-d|cy|e2e|bench)|[-_](?:test|spec)|(?:^|/)test)\.[cm]?[jt]sx?$"
     rf"|(?:^|/){_TEST_FOLDER}/(?:.*/)?[^/]*[a-z\d](?:Tests?|Spec)\.[cm]?[jt]sx?$"
 )
 _TEST_PLACE = re.compile(rf"(?:^|/){_TEST_FOLDER}/")

@@ -64,7 +64,11 @@ class TypeScriptProgram:
 
     def grounds(self, symbol: Symbol, found: Found | None) -> Sequence[Ground]:
         with self._question():
-            return kin.grounds(self._project, symbol, found.declared if isinstance(found, Sighting) else None)
+            if not isinstance(found, Sighting):
+                return kin.grounds(self._project, symbol, None)
+            return self._comparison.grounds(found, symbol) + kin.grounds(
+                self._project, symbol, found.declared
+            )
 
     def tests(self, path: str) -> Sequence[Test]:
         source = self._project.source(path)
@@ -72,8 +76,10 @@ class TypeScriptProgram:
 
     def damage(self, path: str) -> Span | None:
         source = self._project.source(path)
-        error = source.syntax.first_error() if source else None
-        return None if source and error and self._is_data(source) else error
+        if source is None:
+            return self._project.locator.settings.damage(path)
+        error = source.syntax.first_error()
+        return None if error and self._is_data(source) else error
 
     def _is_data(self, source: Source) -> bool:
         """Whether no test runs this file: it is a script for a web page, or input that tests only read."""

@@ -42,6 +42,8 @@ class Sighting(Found):
 def resolve(demand: Demand, suppliers: Suppliers, is_solved: bool) -> Answer:
     if demand.role == "module":
         return _module(demand, is_solved)
+    if demand.has_fallback:
+        return CannotTell()
     found = _look_up(demand)
     if isinstance(found, Member) and modules.is_dangling(found):
         return CannotTell()
@@ -52,6 +54,8 @@ def resolve(demand: Demand, suppliers: Suppliers, is_solved: bool) -> Answer:
     is_wanting = absence.is_wanting(demand, found)
     if is_wanting and not absence.is_supplied(demand, found, suppliers):
         return absence.missing(demand, found) or CannotTell()
+    if found.doubt == Doubt.TOTAL and (option := absence.new_option(demand, suppliers)):
+        return option
     is_untraced = (
         found.doubt == Doubt.TOTAL or found.holds_data or (is_wanting and found.doubt == Doubt.UNTYPED)
     )
@@ -81,14 +85,14 @@ def _look_up(demand: Demand) -> Lookup:
 
 def _module(demand: Demand, is_solved: bool) -> Answer:
     specifier, source = demand.site, demand.site.source
-    file, wanted = source.project.locator.locate(source.path, modules.specifier_text(specifier))
+    file, wanted, damaged = source.project.locator.locate(source.path, modules.specifier_text(specifier))
     if file and not is_solved:
         return Found()
     name = paths.module_of(file or wanted or "")
     symbol = Symbol(name, "module", name, name)
     if file is None:
         is_needed = wanted and not (mocks.expects_failure(specifier) or demand.is_silenced)
-        return Missing(symbol) if is_needed else CannotTell()
+        return Missing(symbol) if is_needed else CannotTell(damaged)
     module = modules.imported(specifier)
     if isinstance(module, Module) and _takes_default(specifier):
         symbol = replace(symbol, signature=symbols.default_export(module))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from specgap.languages.typescript import paths
 from specgap.languages.typescript.sites import Site
+from specgap.model import Span
 from specgap.trees.tree import Tree, decode, join, parent
 
 if TYPE_CHECKING:
@@ -36,21 +37,37 @@ class Alias(NamedTuple):
 
 
 class Mapping(NamedTuple):
-    """What one folder's configuration adds. Any import may be relative to one of `roots`."""
+    """What one folder's configuration adds, and the `files` that it is in.
+
+    Any import may be relative to one of `roots`.
+    """
 
     aliases: list[Alias]
     roots: list[str]
+    files: list[str]
 
 
 class Settings:
     def __init__(self, tree: Tree, source: Callable[[str], "Source | None"]) -> None:
         self._tree = tree
         self._source = source
-        self.data = cache(self._data)
+        self._parsed = cache(self._parse)
         self.mapping = cache(self._mapping)
 
     def text(self, path: str) -> str:
         return decode(self._tree.read(path) or b"") if self._tree.has(path) else ""
+
+    def data(self, path: str) -> Data:
+        return self._parsed(path)[0]
+
+    def damage(self, path: str) -> Span | None:
+        """The first syntax error of a configuration file."""
+        source = self._source(path)
+        return source.syntax.first_error() if source else self._parsed(path)[1]
+
+    def manifests(self) -> list[str]:
+        """The files that say which workspaces there are."""
+        return ["lerna.json", *(join(folder, "package.json") for folder in self._workspace_folders)]
 
     def package(self, folder: str) -> Data:
         return self.data(join(folder, "package.json"))
@@ -63,14 +80,9 @@ class Settings:
     def compiler_options(self, path: str) -> dict[str, tuple[Any, str]]:
         """Each option, through `extends`, with the folder of the file that sets it."""
         options: dict[str, tuple[Any, str]] = {}
-        seen, pending = set(), [path]
-        while pending:
-            file = pending.pop()
-            if file not in seen:
-                seen.add(file)
-                own = table(self.data(file), "compilerOptions")
-                options = {key: (value, parent(file)) for key, value in own.items()} | options
-                pending += [self._extended(file, name) for name in strings(self.data(file).get("extends"))]
+        for file in self._with_extended(path):
+            own = table(self.data(file), "compilerOptions")
+            options = {key: (value, parent(file)) for key, value in own.items()} | options
         return options
 
     def workspace(self, name: str) -> tuple[str, str] | None:
@@ -92,13 +104,25 @@ class Settings:
                     return True
         return False
 
-    def _data(self, path: str) -> Data:
-        text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", self.text(path)))
+    def _parse(self, path: str) -> tuple[Data, Span | None]:
+        text = _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), self.text(path))
+        text = _LAST_COMMA.sub(lambda found: found[1] or " ", text)
         try:
-            data = json.loads(text)
+            data = json.loads(text) if text.strip() else {}
+        except json.JSONDecodeError as error:
+            return {}, Span(error.lineno, error.colno, error.lineno, error.colno)
         except (ValueError, RecursionError):
-            return {}
-        return data if isinstance(data, dict) else {}
+            data = None
+        return (data, None) if isinstance(data, dict) else ({}, Span(1, 1, 1, 1))
+
+    def _with_extended(self, path: str) -> Iterator[str]:
+        seen, pending = set(), [path]
+        while pending:
+            file = pending.pop()
+            if file not in seen:
+                seen.add(file)
+                yield file
+                pending += [self._extended(file, name) for name in strings(self.data(file).get("extends"))]
 
     def _extended(self, file: str, name: str) -> str:
         folder, inside = (not name.startswith(".") and self.workspace(name)) or (parent(file), name)
@@ -106,11 +130,13 @@ class Settings:
         return next((p for p in (path, f"{path}.json") if self._tree.has(p)), join(path, "tsconfig.json"))
 
     def _mapping(self, folder: str) -> Mapping:
-        mapping = Mapping([], [])
+        mapping = Mapping([], [], [])
         for name in sorted(self._tree.listing(folder).files, key=len):
             if _COMPILER.fullmatch(name):
+                mapping.files.extend(self._with_extended(join(folder, name)))
                 self._add_compiler_paths(mapping, join(folder, name))
             elif name == "package.json" or _TOOL.fullmatch(name):
+                mapping.files.append(join(folder, name))
                 for key, value in self._tool_settings(join(folder, name)):
                     if key in _ROOT_KEYS:
                         mapping.roots.extend(_target(folder, root) for root in strings(value))
@@ -147,6 +173,11 @@ class Settings:
 
     @cached_property
     def _workspaces(self) -> dict[str, str]:
+        names = ((self.package(folder).get("name"), folder) for folder in reversed(self._workspace_folders))
+        return {name: folder for name, folder in names if isinstance(name, str)}
+
+    @cached_property
+    def _workspace_folders(self) -> list[str]:
         folders = []
         for root in ("", *self._folders_in("")):
             listed = self.package(root).get("workspaces")
@@ -154,8 +185,7 @@ class Settings:
             pnpm = self.text(join(root, "pnpm-workspace.yaml"))
             globs += re.findall(r"""(?:^\s*-|[\[,])\s*["']?([^\s"'#,\]]+)""", pnpm, re.MULTILINE)
             folders += [folder for glob in globs for folder in self._matching(paths.beside(root, glob))]
-        names = ((self.package(folder).get("name"), folder) for folder in reversed(folders))
-        return {name: folder for name, folder in names if isinstance(name, str)}
+        return folders
 
     def _matching(self, glob: str) -> list[str]:
         folders = [""]

@@ -135,6 +135,13 @@ class Unwritten(Shape):
 
 
 @dataclass(frozen=True, eq=False)
+class Unlocated(Shape):
+    """Anything from a module that may be the project's, were the configuration not `damaged`."""
+
+    damaged: str
+
+
+@dataclass(frozen=True, eq=False)
 class Member:
     """A name that was found. `shape` is given where the declarations do not tell it."""
 

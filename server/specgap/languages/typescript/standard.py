@@ -70,3 +70,12 @@ COMMON_MEMBERS = (
     )
 )
 """What a value whose type is not known may well get from the language or a library."""
+
+COMMON_KEYS = _words(
+    """
+    foo bar baz qux quux hello world one two three first second key value name age test nested other some
+    body cache credentials headers method mode redirect signal status statusText cause cwd encoding env
+    recursive bubbles cancelable capture detail once passive children className style highWaterMark objectMode
+    """
+)
+"""The keys of made-up data, and of the options that the platform declares."""

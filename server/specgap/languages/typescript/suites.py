@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from specgap.languages.protocol import Test
-from specgap.languages.typescript import ids, nodes, scopes
+from specgap.languages.typescript import ids, nodes, outline, paths, scopes
 from specgap.languages.typescript.sites import Site, kept, unescape
 
 _TESTS = frozenset({"it", "test", "specify", "fit", "xit", "xtest", "o", "tap", "bench"})
@@ -17,12 +17,14 @@ _HOSTS = frozenset({"Deno", "QUnit", "t"})
 _SKIPS = frozenset({"skip", "todo", "xit", "xtest", "xdescribe", "fixme", "ignore"})
 _TABLES = frozenset({"each", "for"})
 _NOT_TESTS = frozenset({"step", "extend", "use", "equals", "satisfies", "notEquals", "deepEquals"})
+_EXPORTED = re.compile(r"test[A-Z\d_]")
+_TITLE_KEY = re.compile(r"(?i).*(?:name|title|desc|description|label)")
 _PLACEHOLDER = re.compile(r"%[sdifjop#$O]|\$[\w.]+")
 
 
 @dataclass(eq=False)
 class Block:
-    """A call that declares a test, a suite or a hook. `tests` are those that run it."""
+    """A call, or an export, that declares a test, a suite or a hook. `tests` are those that run it."""
 
     call: Site
     role: Literal["test", "suite", "hook"]
@@ -62,12 +64,35 @@ def suites(root: Site) -> Suites:
                 holder.tests.append(test)
                 holder = holder.outer
         outer = block
+    for name in () if blocks else _exported_tests(root):
+        test = ids.make_test(root.source.path, [name.text])
+        tests[test] = None
+        blocks[name.up] = Block(name.up, "test", (name.text,), False, None, [test])
     bodies = [
         root,
         *(body for block in blocks.values() if block.role == "suite" for body in _bodies(block.call)),
     ]
-    is_partial = not tests or any(_may_declare_tests(each, blocks) for body in bodies for each in body.parts)
-    return Suites(blocks, tuple(tests), (ids.unseen_tests(root.source.path),) if is_partial else ())
+    sharing = [each for body in bodies for each in body.parts if _may_declare_tests(each, blocks)]
+    titles = [title for statement in sharing for title in _titles_given(statement)]
+    unseen = (ids.unseen_tests(root.source.path, titles),) if sharing or not tests else ()
+    return Suites(blocks, tuple(tests), unseen)
+
+
+def _exported_tests(root: Site) -> list[Site]:
+    """Runners such as lib0's call each `testX` that a test file exports."""
+    exported = outline.exports(root).names if paths.is_test(root.source.path) else {}
+    return [site for name, sites in exported.items() if _EXPORTED.match(name) for site in sites[:1]]
+
+
+def _titles_given(statement: Site) -> list[str]:
+    """The strings that a shared suite is given: as its first argument, or as the names of its cases."""
+    sites = [site for site in statement.within() if site.string and site.string.strip()]
+    return [
+        site.word
+        for site in sites
+        if (site.fills("value") and _TITLE_KEY.fullmatch(site.up.parts[0].word))
+        or (site.up.up.up == statement and site.position == 0)
+    ]
 
 
 def _calls(root: Site) -> dict[Site, list[str]]:
@@ -93,6 +118,8 @@ def _is_block(call: Site, words: set[str]) -> bool:
         return arguments[-1].kind in nodes.FUNCTIONS | {"identifier"} or arguments[0].kind in nodes.FUNCTIONS
     if "Deno" in words or ("QUnit" in words and "module" in words):
         return bool(words & {"test", "module"})
+    if words & _TESTS and arguments[0].kind == "object" and "fn" in outline.members(arguments[0]).names:
+        return True
     bodies = nodes.FUNCTIONS | {"identifier", "call_expression", "member_expression"}
     return bool(words & (_TESTS | _SUITES)) and any(each.kind in bodies for each in arguments[1:])
 
@@ -133,7 +160,8 @@ def _title(written: Site) -> str:
                 for each in site.parts
             ]
         elif site.kind == "object":
-            pending += [pair.parts[-1] for pair in site.parts if pair.text.startswith("name")][:1]
+            keys = (key for key in map(outline.name_of, site.parts) if key and key.word == "name")
+            pending += [key.up.parts[-1] if key.up.kind == "pair" else key for key in keys][:1]
         else:
             pieces.append(ids.HOLE)
     return "".join(pieces)

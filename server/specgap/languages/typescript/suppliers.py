@@ -50,7 +50,20 @@ def declaring(owner: str, member: str) -> str:
     return rf"(?s)\A(?=.*{re.escape(member)}).*?\b(?:{keywords})\s+{re.escape(owner)}\b"
 
 
-def listing(name: str) -> str:
-    """The pattern of a member's declaration in a class or type."""
+def reading(name: str) -> str:
+    """The pattern of code that reads a property of something other than `this`."""
+    return rf"(?<!\bthis)\.{re.escape(name)}\b(?!\s*(?:\(|=[^=]))"
+
+
+def listing(*names: str) -> str:
+    """The pattern of the declaration of any of these members in a class or type."""
     modifiers = r"(?:(?:public|protected|static|abstract|readonly|async|get) )*"
-    return rf"(?m)(?:^[ \t]+|[{{;] ){modifiers}{re.escape(name)}\??\s*[(<:=]"
+    return rf"(?:\n[ \t]+|[{{;] ){modifiers}(?:{'|'.join(map(re.escape, names))})\??\s*[(<:=]"
+
+
+def mentioning(*names: str) -> str:
+    return rf"\b(?:{'|'.join(map(re.escape, names))})\b"
+
+
+def both(first: str, second: str) -> str:
+    return rf"(?s)\A(?=.*?{first}).*?{second}"
