@@ -191,3 +191,74 @@ def test_a_contract_of_the_base_grounds_a_member(tmp_path, name, grounds):
     found = solved.resolve("a.test.ts", solved.references("a.test.ts")[-1])
     assert isinstance(found, Found)
     assert program(tmp_path / "base", {"store.ts": STORE}).grounds(found.symbol, found) == grounds
+
+
+@pytest.mark.parametrize(
+    ("body", "scored"),
+    [
+        ("test({ name: 'adds up', fn() { add() } })", "./testing/deno.ts: adds up"),
+        ("Deno.test({ name, fn() {} })\nDeno.test('adds up', () => add())", "./sum.tests.ts: adds up"),
+        ("ruleTest({ rule: add, cases: [{ testName: 'adds up' }] })", "Sum Rule adds up"),
+        ("ruleTest('adds up', add)", "adds up"),
+        ("export const testAdds = () => add()\nexport const testOther = () => {}", "sum.testAdds"),
+    ],
+    ids=["wrapper", "shorthand", "cases", "helper", "exports"],
+)
+def test_a_test_that_other_code_declares_is_scored(tmp_path, body, scored):
+    files = {
+        "task.md": "",
+        "specgap.toml": f"[task]\nscored = ['{scored}']\n",
+        "base/sum.ts": "export const one = 1\n",
+        "tests/sum.tests.ts": f"import {{ add }} from './sum'\nimport {{ ruleTest }} from 'kit'\n{body}\n",
+    }
+    report = audit(write(tmp_path, files))
+    assert not report["findings"]
+    assert [(need["name"], need["blocked_tests"]) for need in report["needs"]] == [("add", 1)]
+
+
+ALIASES = '{ /* a\n comment */ "compilerOptions": { "paths": { "@app/*": ["./src/*"] }, } }'
+
+
+@pytest.mark.parametrize("is_solved", [False, True])
+@pytest.mark.parametrize(
+    ("specifier", "configuration", "broken"),
+    [
+        ("@app/sum", {"tsconfig.json": ALIASES[:-1]}, "tsconfig.json"),
+        ("./all", {"tsconfig.json": ALIASES[:-1], "all.ts": "export * from '@app/sum'"}, "tsconfig.json"),
+        (
+            "@app/sum",
+            {"tsconfig.json": '{"extends": "./shared"}', "shared.json": ALIASES[:-1]},
+            "shared.json",
+        ),
+        ("#sum", {"package.json": '{\n"imports": {"#sum" "./src/sum.ts"}}'}, "package.json"),
+        (
+            "app/sum",
+            {"package.json": '{"workspaces": ["src"]}', "src/package.json": "{\n,,"},
+            "src/package.json",
+        ),
+        ("@app/sum", {"vite.config.ts": "export default {\nresolve: { alias: ] } }"}, "vite.config.ts"),
+    ],
+)
+def test_broken_configuration_is_unchecked(tmp_path, specifier, configuration, broken, is_solved):
+    files = {
+        "task.md": "",
+        "base/src/sum.ts": "export const one = 1\n",
+        "tests/sum.test.ts": f"import {{ add }} from '{specifier}'\nit('adds', () => add())\n",
+        **{f"base/{path}": text for path, text in configuration.items()},
+        **({"solution/src/sum.ts": "export function add() {}\n"} if is_solved else {}),
+    }
+    report = audit(write(tmp_path, files))
+    assert report["status"] == "incomplete"
+    assert report["unchecked"] == [{"path": broken, "reason": "syntax error at line 2"}]
+
+
+@pytest.mark.parametrize("text", ["{", "[]", ""])
+def test_configuration_that_no_import_depends_on_may_be_broken(tmp_path, text):
+    files = {
+        "task.md": "",
+        "base/tsconfig.json": text,
+        "base/package.json": '{"devDependencies": {"vitest": "1"}}',
+        "base/sum.ts": "export const one = 1\n",
+        "tests/sum.test.ts": "import { it } from 'vitest'\nimport { one } from './sum'\nit('is', () => one)\n",
+    }
+    assert audit(write(tmp_path, files))["status"] == "clean"

@@ -1,6 +1,7 @@
 """The evidence that it takes to call a name missing, once inference has not found it."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,11 +22,21 @@ from specgap.languages.typescript.shapes import (
     parts,
 )
 from specgap.languages.typescript.sites import Site, kept
-from specgap.languages.typescript.suppliers import Suppliers, assigning, both, declaring, listing, mentioning
+from specgap.languages.typescript.suppliers import (
+    MOST_FILES,
+    Suppliers,
+    assigning,
+    both,
+    declaring,
+    listing,
+    mentioning,
+)
 from specgap.languages.typescript.uses import uses
 from specgap.languages.typescript.writes import property_of
 from specgap.model import Kind, Symbol
 from specgap.trees.tree import join, parent
+
+_EVENT_CALLS = frozenset({"on", "once", "off", "emit", "addListener", "addEventListener", "removeListener"})
 
 
 def is_wanting(demand: Demand, lack: Lack) -> bool:
@@ -62,7 +73,12 @@ def is_supplied(demand: Demand, lack: Lack, suppliers: Suppliers) -> bool:
         return not isinstance(holder, Module) and test.project.augmentations.may_add(name)
     if demand.role == "key":
         return search(name)
-    return _is_set_in(test.root, name) or search(name, assigning(name))
+    if _is_set_in(test.root, name):
+        return True
+    files = suppliers.files(name, assigning(name), others=partial(_open_names, test))
+    if demand.kind != "method" or len(files) == MOST_FILES:
+        return bool(files)
+    return any(_may_give_method(source.root, name) for source in map(test.project.source, files) if source)
 
 
 def missing(demand: Demand, lack: Lack) -> Missing | None:
@@ -114,7 +130,9 @@ def _option_of(key: Demand, call: Site, suppliers: Suppliers) -> Symbol | None:
                 not lack.damaged and is_wanting(callee, lack) and not is_supplied(callee, lack, suppliers)
             )
             need = missing(callee, lack) if is_new else None
-            return need and replace(
+            if need is None:
+                return None
+            return replace(
                 need.symbol, name=key.name, kind="parameter", owner=callee.name, scope=need.symbol.owner
             )
     return arguments.beyond_parameters(key.site, call)
@@ -166,6 +184,22 @@ def _is_mocked_in(root: Site, module: Source, name: str) -> bool:
 def _is_set_in(root: Site, name: str) -> bool:
     sites = root.source.occurrences(name)
     return any(site.fills("key") or site.kind == nodes.SHORTHAND or site.up.fills("left") for site in sites)
+
+
+@kept
+def _may_give_method(root: Site, name: str) -> bool:
+    """Not if the name is only in comments and messages, an event's, or the key of a literal."""
+    source = root.source
+    for site in source.occurrences(name):
+        holder = site.up.up if site.fills("property") else site.up
+        is_set = site.fills("key") or site.up.fills("left")
+        if (is_set and holder.parts[-1].kind not in nodes.LITERALS) or site.kind == nodes.SHORTHAND:
+            return True
+    quoted = re.finditer(rf"""["'`]{re.escape(name)}["'`]""".encode(), source.syntax.source)
+    strings = (source.at(*found.span()) for found in quoted)
+    return source.damaged_by(name) is not None or any(
+        site.string and site.up.up.called not in _EVENT_CALLS for site in strings
+    )
 
 
 def _open_names(test: Source) -> Iterator[str]:

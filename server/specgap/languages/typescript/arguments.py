@@ -31,12 +31,13 @@ def call_given(demand: Demand) -> Site | None:
 
 
 def beyond_parameters(key: Site, call: Site) -> Symbol | None:
-    """The option, if the function is the project's and has no parameter in the literal's place."""
+    """The option, if the function is the project's and takes no object in the literal's place."""
     functions = [part for part in parts(values.value(call.callee, EMPTY)) if isinstance(part, Function)]
     sites = [signature.site for part in functions for signature in calls.signatures(part)]
     for site in sites:
         listed, source = scopes.parameters(site), site.source
-        if _literal(key).position < len(listed) or any(map(calls.is_rest, listed)):
+        taker = listed[_literal(key).position :][:1]
+        if not all(map(_is_primitive, taker)) or any(map(calls.is_rest, listed)):
             return None
         if (
             source.is_test_side
@@ -44,12 +45,19 @@ def beyond_parameters(key: Site, call: Site) -> Symbol | None:
             or any(map(site.holds, source.occurrences("arguments")))
         ):
             return None
-    is_declared = sites and sites[-1].kind in nodes.FUNCTION_DECLARATIONS | nodes.METHODS
+    is_declared = sites and (sites[-1].field("body") or sites[-1].field("name"))
     return symbols.option_symbol(sites[-1], key.word) if is_declared else None
 
 
 def siblings(key: Site) -> list[str]:
     return [word for word in _keys(_literal(key)) if word != key.word]
+
+
+def _is_primitive(parameter: Site) -> bool:
+    if written := parameter.field("type"):
+        return written.parts[-1].text in ("boolean", "number", "string") if written.parts else False
+    default = parameter.field("value")
+    return parameter.source.is_typed and default is not None and default.kind in nodes.LITERALS
 
 
 def _literal(key: Site) -> Site:

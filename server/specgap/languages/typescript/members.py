@@ -136,8 +136,11 @@ def _select(part: Shape, name: str, this: Shape) -> Shape:
     if name == PROTOTYPE:
         return calls.instance(part, ())
     # What one part of several lacks is another's to supply.
-    is_supplied = part is not this and isinstance(look_up(this, name), Member)
-    return NOTHING if is_supplied else found.shape
+    whole = found if part is this else look_up(this, name)
+    is_supplied = isinstance(whole, Member) or (
+        isinstance(whole.shape, Unwritten) and isinstance(part, Assigned)
+    )
+    return NOTHING if is_supplied and part is not this else found.shape
 
 
 def _if_object(part: Shape) -> Shape:
@@ -228,10 +231,10 @@ def _in_assigned(assigned: Assigned, name: str) -> Iterator[Lookup]:
         yield ELSEWHERE
 
 
-def _is_data(value: Site) -> bool:
+def _is_data(value: Site, levels: int = 3) -> bool:
     """Whether a value is a literal or a parameter, rather than a function made or fetched on the spot."""
-    if value.kind == "ternary_expression":
-        return all(branch.kind != value.kind and _is_data(branch) for branch in value.parts[1:])
+    if value.kind in ("ternary_expression", "binary_expression"):
+        return levels > 0 and all(_is_data(branch, levels - 1) for branch in value.parts[-2:])
     if value.kind != "identifier":
         return value.kind in ("true", "false", "null", "undefined", "number", "string", "array")
     return all(name.up.kind in ("formal_parameters", "assignment_pattern") for name in scopes.bindings(value))

@@ -23,3 +23,4 @@ STRINGS = frozenset({"string", "template_string"})
 SHORTHAND = "shorthand_property_identifier"
 SHORTHAND_PATTERN = "shorthand_property_identifier_pattern"
 NAMES = frozenset({"identifier", "type_identifier", "property_identifier", SHORTHAND, SHORTHAND_PATTERN})
+LITERALS = STRINGS | {"true", "false", "number"}

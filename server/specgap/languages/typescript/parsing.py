@@ -28,6 +28,8 @@ def _end_member(found: re.Match[bytes]) -> bytes:
 
 _Repair = tuple[re.Pattern[bytes], Callable[[re.Match[bytes]], bytes]]
 _REPAIRS: tuple[_Repair, ...] = (
+    # An escaped backtick in a template literal type.
+    (re.compile(rb"(?<!\\)(\\`)"), _blank),
     # Variance: `<in T, out U>`.
     (re.compile(rb"(?m)(?:[<,]|^)[ \t]*((?:in |out )+)(?=\w+\s*(?:[,>=]|extends\b))"), _blank),
     (re.compile(rb"\bexport (type)(?= \*)"), _blank),

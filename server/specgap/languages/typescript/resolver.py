@@ -54,7 +54,7 @@ def resolve(demand: Demand, suppliers: Suppliers, is_solved: bool) -> Answer:
     is_wanting = absence.is_wanting(demand, found)
     if is_wanting and not absence.is_supplied(demand, found, suppliers):
         return absence.missing(demand, found) or CannotTell()
-    if found.doubt == Doubt.TOTAL and (option := absence.new_option(demand, suppliers)):
+    if option := absence.new_option(demand, suppliers):
         return option
     is_untraced = (
         found.doubt == Doubt.TOTAL or found.holds_data or (is_wanting and found.doubt == Doubt.UNTYPED)

@@ -4,9 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import islice
 
 from specgap.languages.typescript import paths
 from specgap.trees.tree import Tree, decode
+
+MOST_FILES = 8
 
 _WORD = re.compile(r"[\w$]+")
 
@@ -15,10 +18,13 @@ class Suppliers:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._holding: dict[str, list[str]] = {}
-        self._matches = cache(self._match)
+        self._fitting = cache(self._fit)
 
     def any_code(self, word: str, pattern: str = "", *, others: Callable[[], Iterable[str]]) -> bool:
-        """Whether a file of product code has the word and fits the pattern.
+        return bool(self.files(word, pattern, others=others))
+
+    def files(self, word: str, pattern: str, *, others: Callable[[], Iterable[str]]) -> list[str]:
+        """The first few files of product code that have the word and fit the pattern.
 
         `others` are searched for together with the word, since they will be asked about next.
         """
@@ -29,10 +35,11 @@ class Suppliers:
                 for each in words.intersection(_WORD.findall(self._text(path))):
                     found[each].append(path)
             self._holding |= {each: found[each] for each in words}
-        return self._matches(word, pattern)
+        return self._fitting(word, pattern)
 
-    def _match(self, word: str, pattern: str) -> bool:
-        return any(re.search(pattern, self._text(path)) for path in self._holding[word])
+    def _fit(self, word: str, pattern: str) -> list[str]:
+        fitting = (path for path in self._holding[word] if re.search(pattern, self._text(path)))
+        return list(islice(fitting, MOST_FILES))
 
     def _text(self, path: str) -> str:
         return decode(self._tree.read(path) or b"")
