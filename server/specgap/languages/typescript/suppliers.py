@@ -58,8 +58,8 @@ def declaring(owner: str, member: str) -> str:
 
 
 def reading(name: str) -> str:
-    """The pattern of code that reads a property of something other than `this`."""
-    return rf"(?<!\bthis)\.{re.escape(name)}\b(?!\s*(?:\(|=[^=]))"
+    """The pattern of code that reads or calls a property of something other than `this`."""
+    return rf"(?<!\bthis)\.{re.escape(name)}\b(?!\s*=[^=])"
 
 
 def listing(*names: str) -> str:
