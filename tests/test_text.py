@@ -43,6 +43,7 @@ from specgap.model import Symbol
         ("Raw", "Add Token struct {Raw Kind}"),
         ("Errors", "Fields: Errors []Error\r\n"),
         ("Size", "- Size int — how many"),
+        ("Kind", "- Kind Kind — which one"),
         ("rank", "Input: name: str, rank: Rank = 1"),
         ("Copy", "Type: Function\r\nName: Copy\r\nPath: a.go"),
         ("Copy", "- **Name:** Copy"),

@@ -156,11 +156,12 @@ class Misnaming(NamedTuple):
 
 
 class Inherited(NamedTuple):
-    """A gap of an earlier task, and how many of this task's scored tests it blocks."""
+    """A gap of an earlier task, how many of this task's scored tests it blocks, and their ids if listed."""
 
     task: str
     symbol: Symbol
     blocked_tests: int
+    blocked_ids: tuple[str, ...] = ()
 
 
 class Reach(NamedTuple):

@@ -16,7 +16,7 @@ from specgap.audit.findings import Findings, contradictions
 from specgap.audit.memo import Memo
 from specgap.audit.needs import Analysis, Sides, analyse
 from specgap.audit.places import unplaced
-from specgap.audit.reach import Heirloom, blocked_in
+from specgap.audit.reach import Blocked, Heirloom, blocked_in
 from specgap.audit.scored import Scoring, unknown_ids
 from specgap.audit.statements import Statements
 from specgap.audit.verdicts import Verdicts
@@ -105,8 +105,8 @@ class Auditor:
         report = report or Report(source.default_id, source.home, source.manifest, record=source.record)
         return replace(report, errors=(failure,))
 
-    def still_blocked(self, gaps: Sequence[Heirloom]) -> dict[Symbol, int] | None:
-        """How many scored tests each gap of an earlier task blocks in the last run, unless stated since."""
+    def still_blocked(self, gaps: Sequence[Heirloom]) -> dict[Symbol, Blocked] | None:
+        """The scored tests that each gap of an earlier task blocks in the last run, unless stated since."""
         try:
             return self._count_blocked(gaps, self._code, *self._last) if self._last and self._code else None
         except Exception:
@@ -120,7 +120,7 @@ class Auditor:
         brief: Brief,
         texts: list[Statements],
         analyses: list[Analysis],
-    ) -> dict[Symbol, int]:
+    ) -> dict[Symbol, Blocked]:
         touched = {test for analysis in analyses for test in analysis.tests}
         counts = {}
         for language in LANGUAGES:
@@ -134,7 +134,9 @@ class Auditor:
                 blocked = self._inherited[language].get((unstated, changed), (code.before,), find)
                 scoring = Scoring(brief.scored, {language: frozenset[Test]().union(*blocked.values())})
                 for symbol, tests in blocked.items():
-                    counts[symbol] = scoring.count(tests if brief.scored else tests & touched)
+                    counts[symbol] = Blocked(
+                        scoring.count(tests if brief.scored else tests & touched), scoring.ids(tests)
+                    )
         return counts
 
     def _audit(self, report: Report, brief: Brief, chain: Chain, code: Code) -> Report:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from specgap.audit.auditor import Auditor
-from specgap.audit.reach import Heirloom, Question, with_reach
+from specgap.audit.reach import Blocked, Heirloom, Question, with_reach
 from specgap.audit.stamps import Stamps, stamps_of
 from specgap.audit.store import Store
 from specgap.audit.waivers import with_stale_waivers
@@ -36,7 +36,7 @@ class _Job:
         is_kept = self.is_stamped and not report.errors
         return report, stamps_of(auditor.inputs, unchanged_since=start) if is_kept else None
 
-    def inherit(self, question: tuple[Source, tuple[Heirloom, ...]]) -> Mapping[Symbol, int] | None:
+    def inherit(self, question: tuple[Source, tuple[Heirloom, ...]]) -> Mapping[Symbol, Blocked] | None:
         auditor = Auditor(question[0], self.repos, self.min_confidence)
         auditor.run()
         return auditor.still_blocked(question[1])
@@ -77,7 +77,7 @@ def audit_all(
 
 def _ask(
     workers: Workers, job: _Job, sources: Sequence[Source], questions: Sequence[Question]
-) -> list[Mapping[Symbol, int] | None]:
+) -> list[Mapping[Symbol, Blocked] | None]:
     answers = dict(
         workers.map(job.inherit, [{number: (sources[number], gaps)} for number, gaps in questions])
     )

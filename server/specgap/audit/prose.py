@@ -16,7 +16,7 @@ IN_ARGUMENTS = re.compile(r"(?:\w[({]|\b(?:struct|enum|interface) ?\{)(?:[^(){}]
 ARGUMENT_START = re.compile(r"[({,;] *\Z")
 ARGUMENT_END = re.compile(r" *[,:;=)}?]| [\w.*\[\]]+ *[,;)}]")
 ITEM_START = re.compile(r"(?:^[ \t]*[-*+] +|[,:;] +|\bfields? )\Z")
-TYPED = re.compile(rf"(?:\??: | ){TYPE}(?= *(?:[,;=\[—–]|\.(?!\w)|- |$))|: [A-Z]\w* =")  # noqa: RUF001
+TYPED = re.compile(rf"(?:\??: | ){TYPE}(?= *(?:[,;=\[—–]|\.(?!\w)|- |$))|: [A-Z]\w* =| [A-Z]\w* — ")  # noqa: RUF001
 LABEL = re.compile(
     r"(?i)^[ \t*+-]*(?:class|constant|field|function|method|name|struct|variable)(?: name)?\**:\** +\Z"
 )

@@ -1,15 +1,12 @@
 """How far along a chain each gap blocks tests. A solver carries a wrong guess into the later tasks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from specgap.audit.scored import Scoring
-from specgap.languages import LANGUAGES, language_of
 from specgap.languages.protocol import CannotTell, Found, Language, Test
 from specgap.model import Inherited, Need, Place, Reach, Report, SpecgapError, Symbol
-from specgap.tasks.task import Code
 from specgap.trees.tree import Tree
 
 
@@ -24,10 +21,15 @@ class Heirloom(NamedTuple):
         return cls(gap.symbol, frozenset(use.path for use in gap.uses))
 
 
+class Blocked(NamedTuple):
+    tests: int = 0
+    ids: tuple[str, ...] = ()
+
+
 Question = tuple[int, tuple[Heirloom, ...]]
 """A later task's number among the reports, and the gaps before it."""
-Ask = Callable[[Sequence[Question]], Iterable[Mapping[Symbol, int] | None]]
-"""For each question, how many scored tests of that task each gap still blocks. None if not known."""
+Ask = Callable[[Sequence[Question]], Iterable[Mapping[Symbol, Blocked] | None]]
+"""For each question, the scored tests of that task which each gap still blocks. None if not known."""
 
 
 def with_reach(reports: Sequence[Report], ask: Ask) -> list[Report]:
@@ -57,8 +59,9 @@ def with_reach(reports: Sequence[Report], ask: Ask) -> list[Report]:
         own = {gap.symbol.key: gap.blocked_tests for gap in report.gaps}
         inherited = []
         for key, (origin, gap) in origins[number].items():
-            if blocked := own.get(key) or counts.get(gap.symbol):
-                inherited.append(Inherited(reports[origin].id, gap.symbol, blocked))
+            found = counts.get(gap.symbol, Blocked())
+            if blocked := own.get(key) or found.tests:
+                inherited.append(Inherited(reports[origin].id, gap.symbol, blocked, found.ids))
                 reach[origin, gap.symbol].append(Reach(report.id, blocked))
         result[number] = _inheriting(report, inherited)
     for number in {origin for origin, _ in reach}:
@@ -67,25 +70,6 @@ def with_reach(reports: Sequence[Report], ask: Ask) -> list[Report]:
         )
         result[number] = replace(result[number], needs=tuple(needs))
     return result
-
-
-def inherited_ids(
-    report: Report, reports: Sequence[Report], code: Code, scored: Collection[str]
-) -> frozenset[str]:
-    """The scored ids that the gaps which a task inherits block. Their origins are among the `reports`."""
-    inherited = {(gap.task, gap.symbol) for gap in report.inherited}
-    earlier = (other for other in reports if other.key in report.earlier)
-    gaps = [
-        Heirloom.of(gap) for other in earlier for gap in other.gaps if (other.id, gap.symbol) in inherited
-    ]
-    ids: set[str] = set()
-    for language in LANGUAGES:
-        if own := [gap for gap in gaps if language_of(min(gap.paths)) is language]:
-            tests = frozenset[Test]().union(
-                *blocked_in(language, code.before, own, frozenset(code.tests)).values()
-            )
-            ids.update(Scoring(scored, {language: tests}).ids(tests))
-    return frozenset(ids)
 
 
 def blocked_in(

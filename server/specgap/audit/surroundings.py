@@ -59,7 +59,7 @@ class Survey:
             self._schema(symbol),
             symbol.owner is None and self._is_obvious(symbol.module),
             () if symbol.owner else self._titles(symbol),
-            ".java" in self._language.suffixes,
+            self._language.has_beans,
         )
 
     def _is_obvious(self, module: str) -> bool:

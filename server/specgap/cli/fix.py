@@ -58,7 +58,7 @@ def fix(
     --diff has something to write, or if --waive leaves a gap because its task lists no test ids.
     """
     from specgap.repair.copies import InPlace, destination
-    from specgap.repair.plan import blocked_ids, drop_blocked, state_gaps
+    from specgap.repair.plan import drop_blocked, state_gaps
     from specgap.tasks.rows import RowTask
 
     sources: list[Source] = []
@@ -79,7 +79,7 @@ def fix(
     def plan(source: "Source", report: Report) -> "Repair | None":
         if not waive:
             return state_gaps(source, report, edited)
-        if ids := blocked_ids(source, report, reports, repos):
+        if ids := frozenset(report.blocked_ids).union(*(gap.blocked_ids for gap in report.inherited)):
             return drop_blocked(source, report, ids, edited)
         if report.gaps or report.inherited:
             unlisted.append(report.id)

@@ -12,8 +12,38 @@ from specgap.languages.typescript import TypeScript
 LANGUAGES: tuple[Language[Any], ...] = (Go(), Python(), TypeScript(), Java(), Rust())
 
 UNSUPPORTED_SUFFIXES = (
-    *(".c", ".cc", ".clj", ".cpp", ".cs", ".dart", ".erl", ".ex", ".exs", ".groovy", ".hs", ".jl"),
-    *(".kt", ".lua", ".ml", ".php", ".pl", ".R", ".rb", ".scala", ".sh", ".swift", ".vue", ".zig"),
+    *(".bash", ".bats", ".c", ".cc", ".clj", ".cljs", ".coffee", ".cpp", ".cr", ".cs", ".cu", ".cxx"),
+    *(
+        ".dart",
+        ".el",
+        ".elm",
+        ".erl",
+        ".ex",
+        ".exs",
+        ".f90",
+        ".fs",
+        ".gleam",
+        ".groovy",
+        ".hpp",
+        ".hs",
+        ".jl",
+    ),
+    *(".kt", ".lisp", ".lua", ".m", ".ml", ".mm", ".nim", ".php", ".phpt", ".pl", ".ps1", ".pyx", ".R", ".r"),
+    *(
+        ".rb",
+        ".rkt",
+        ".robot",
+        ".scala",
+        ".sh",
+        ".sol",
+        ".svelte",
+        ".swift",
+        ".t",
+        ".tcl",
+        ".vb",
+        ".vue",
+        ".zig",
+    ),
 )
 """Source code that no language here reads. A test in one of them is reported as unchecked."""
 

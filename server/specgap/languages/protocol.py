@@ -174,6 +174,10 @@ class Language(Protocol[R]):
     def spells_names(self) -> bool:
         """Whether a solution can supply a name to a use of unknown type only by writing that name."""
 
+    @property
+    def has_beans(self) -> bool:
+        """Whether there is one way to name a field's getter and setter."""
+
     def is_source(self, path: str) -> bool:
         """Whether this file is code in this language, rather than something else or test data."""
 

@@ -1,10 +1,8 @@
 """What mending one task takes: stating its gaps, or no longer scoring the tests that they block."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from specgap.audit.reach import inherited_ids
 from specgap.model import Place, Report, SpecgapError
 from specgap.positions import differing
 from specgap.repair import addendum
@@ -51,16 +49,6 @@ def state_gaps(source: Source, report: Report, edited: dict[Path, str]) -> Repai
     if not isinstance(source, RowTask):
         raise SpecgapError("its text cannot be edited", Place(report.home))
     return Repair(edit.diff(report.id), fields=source.with_text(Files(), edit.new))
-
-
-def blocked_ids(
-    source: Source, report: Report, reports: Sequence[Report], repos: Path | None
-) -> frozenset[str]:
-    """The listed tests that its own gaps block, and those that it inherits from the other `reports`."""
-    ids, files = frozenset(report.blocked_ids), Files()
-    if report.inherited and (scored := source.brief(files).scored):
-        return ids | inherited_ids(report, reports, source.code(files, repos), scored)
-    return ids
 
 
 def drop_blocked(source: Source, report: Report, ids: frozenset[str], edited: dict[Path, str]) -> Repair:

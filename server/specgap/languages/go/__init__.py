@@ -12,6 +12,7 @@ class Go:
     suffixes = (".go",)
     module_noun = "package"
     parameter_noun = "keyword argument"
+    has_beans = False
     spells_names = False
 
     def is_source(self, path: str) -> bool:

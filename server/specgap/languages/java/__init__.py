@@ -15,6 +15,7 @@ class Java:
     suffixes = (".java",)
     module_noun = "package"
     parameter_noun = "element"
+    has_beans = True
     spells_names = False
 
     def is_source(self, path: str) -> bool:

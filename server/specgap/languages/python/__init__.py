@@ -12,6 +12,7 @@ class Python:
     suffixes = (".py",)
     module_noun = "module"
     parameter_noun = "keyword argument"
+    has_beans = False
     spells_names = True
 
     def is_source(self, path: str) -> bool:

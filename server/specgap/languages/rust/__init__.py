@@ -15,6 +15,7 @@ class Rust:
     suffixes = (".rs",)
     module_noun = "module"
     parameter_noun = "parameter"
+    has_beans = False
     spells_names = False
 
     def is_source(self, path: str) -> bool:

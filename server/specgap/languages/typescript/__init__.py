@@ -12,6 +12,7 @@ class TypeScript:
     suffixes = paths.SUFFIXES
     module_noun = "module"
     parameter_noun = "option"
+    has_beans = False
     spells_names = False
 
     def is_source(self, path: str) -> bool:
