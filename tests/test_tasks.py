@@ -334,3 +334,10 @@ def test_bad_rows_stop_only_themselves(tmp_path, project):
     assert [found["id"] for found in bad[:2]] == ["rows.jsonl:1", "bare"]
     assert gaps(good) == GO_GAPS
     assert "cut.jsonl.gz: cannot be read" in cut["error"]
+
+
+def test_a_harnesss_ids_that_miss_every_touched_test_hide_no_gap(project, tmp_path):
+    ids = '["TestUnheardOf", "pool/pool.go::TestElsewhere"]'
+    rows = write(tmp_path, {"rows.json": json.dumps(row(project, FAIL_TO_PASS=ids))}) / "rows.json"
+    found = audit(rows, repos=project.parents[1])
+    assert (gaps(found), rules(found)) == (["Drain", "defaultSize"], ["unmatched-test"])

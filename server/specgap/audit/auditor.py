@@ -241,7 +241,9 @@ class Auditor:
             return scoring, ()
         touched = frozenset(test.path for analysis in analyses for test in analysis.tests)
         unknown = self._unknown_ids.get((ids, touched), (code.after,), partial(unknown_ids, ids, touched))
-        return everything if len(unknown) == len(brief.scored) else scoring, unknown
+        # A harness always scores a test that the task touches, so its unknown ids were misread.
+        is_lost = len(unknown) == len(brief.scored) or (unknown and not is_typed)
+        return everything if is_lost else scoring, unknown
 
 
 def _unsupported(code: Code, has_other_tests: bool) -> Iterator[Unchecked]:

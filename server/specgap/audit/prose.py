@@ -12,7 +12,7 @@ TYPE = (
     r"(?:(?:\[\]|\*)+[\w.]+|map\[\S+|[a-z]+\.[A-Z]\w+|[A-Z][a-z]+[A-Z]\w*|u?int\d*|float\d*|[uif](?:8|16|32|64|size)"
     r"|any|bool|boolean|bytes?|dict|error|list|number|str|string)"
 )
-IN_ARGUMENTS = re.compile(r"(?:\w[({]|\b(?:struct|enum|interface) ?\{)(?:[^(){}]|\([^()]*\))*(?<=[({,; ])\Z")
+IN_ARGUMENTS = re.compile(r"(?:\w\(|\{)(?:[^(){}]|\([^()]*\))*(?<=[({,; ])\Z")
 ARGUMENT_START = re.compile(r"[({,;] *\Z")
 ARGUMENT_END = re.compile(r" *[,:;=)}?]| [\w.*\[\]]+ *[,;)}]")
 ITEM_START = re.compile(r"(?:^[ \t]*[-*+] +|[,:;] +|\bfields? )\Z")
@@ -64,10 +64,11 @@ def reads_as_name(source: str, start: int, end: int, kind: Kind) -> bool:
     nouns = f"(?:{NOUNS.get(kind) or '|'.join(NOUNS.values())})s?"
     earlier, later = LIST_BEFORE.search(before), LIST_AFTER.match(after)
     head, tail = earlier[0] if earlier else "", later[0] if later else ""
+    is_listed = "," in head + tail
     return bool(
         CALLED.search(before)
         or re.match(rf"[\"']? {nouns}\b", after[len(tail) :])
-        or re.search(rf"\b{nouns}: \Z", before[: len(before) - len(head)])
+        or re.search(rf"\b{nouns}{':?' if is_listed else ':'} \Z", before[: len(before) - len(head)])
         or IDENTIFIER.search(re.sub(r"\([^()]*\)", "", f"{head} {tail}"))
         or (kind == "type" and source[start:end].istitle() and MID_SENTENCE.search(before))
     )
