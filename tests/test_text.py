@@ -45,6 +45,7 @@ from specgap.model import Symbol
         ("Size", "- Size int — how many"),
         ("Kind", "- Kind Kind — which one"),
         ("retry", "It yields { data, id?, retry? } for each"),
+        ("keyword", "Constraint: keyword (str); in lower case"),
         ("rank", "Input: name: str, rank: Rank = 1"),
         ("Copy", "Type: Function\r\nName: Copy\r\nPath: a.go"),
         ("Copy", "- **Name:** Copy"),

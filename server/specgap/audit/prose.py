@@ -16,7 +16,9 @@ IN_ARGUMENTS = re.compile(r"(?:\w\(|\{)(?:[^(){}]|\([^()]*\))*(?<=[({,; ])\Z")
 ARGUMENT_START = re.compile(r"[({,;] *\Z")
 ARGUMENT_END = re.compile(r" *[,:;=)}?]| [\w.*\[\]]+ *[,;)}]")
 ITEM_START = re.compile(r"(?:^[ \t]*[-*+] +|[,:;] +|\bfields? )\Z")
-TYPED = re.compile(rf"(?:\??: | ){TYPE}(?= *(?:[,;=\[—–]|\.(?!\w)|- |$))|: [A-Z]\w* =| [A-Z]\w* — ")  # noqa: RUF001
+TYPED = re.compile(
+    rf" \({TYPE}\)|(?:\??: | ){TYPE}(?= *(?:[,;=\[—–]|\.(?!\w)|- |$))|: [A-Z]\w* =| [A-Z]\w* — "
+)
 LABEL = re.compile(
     r"(?i)^[ \t*+-]*(?:class|constant|field|function|method|name|struct|variable)(?: name)?\**:\** +\Z"
 )
