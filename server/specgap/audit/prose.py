@@ -17,7 +17,7 @@ ARGUMENT_START = re.compile(r"[({,;] *\Z")
 ARGUMENT_END = re.compile(r" *[,:;=)}?]| [\w.*\[\]]+ *[,;)}]")
 ITEM_START = re.compile(r"(?:^[ \t]*[-*+] +|[,:;] +|\bfields? )\Z")
 TYPED = re.compile(
-    rf" \({TYPE}\)|(?:\??: | ){TYPE}(?= *(?:[,;=\[—–]|\.(?!\w)|- |$))|: [A-Z]\w* =| [A-Z]\w* — "
+    rf" \({TYPE}\)|(?:\??: | ){TYPE}(?= *(?:[,;=\[—\u2013]|\.(?!\w)|- |$))|: [A-Z]\w* =| [A-Z]\w* — "
 )
 LABEL = re.compile(
     r"(?i)^[ \t*+-]*(?:class|constant|field|function|method|name|struct|variable)(?: name)?\**:\** +\Z"
