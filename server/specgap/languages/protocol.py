@@ -158,25 +158,16 @@ class Program(Protocol[R]):
 
 
 class Language(Protocol[R]):
-    @property
-    def suffixes(self) -> tuple[str, ...]:
-        """How the names of its source files end."""
-
-    @property
-    def module_noun(self) -> str:
-        """What it calls the thing that is imported: "package", "module"."""
-
-    @property
-    def parameter_noun(self) -> str:
-        """What it calls an argument that is passed by name: "keyword argument", "option"."""
-
-    @property
-    def spells_names(self) -> bool:
-        """Whether a solution can supply a name to a use of unknown type only by writing that name."""
-
-    @property
-    def has_beans(self) -> bool:
-        """Whether there is one way to name a field's getter and setter."""
+    suffixes: tuple[str, ...]
+    """How the names of its source files end."""
+    module_noun: str = "module"
+    """What it calls the thing that is imported."""
+    parameter_noun: str = "keyword argument"
+    """What it calls an argument that is passed by name."""
+    spells_names: bool = False
+    """Whether a solution can supply a name to a use of unknown type only by writing that name."""
+    has_beans: bool = False
+    """Whether there is one way to name a field's getter and setter."""
 
     def is_source(self, path: str) -> bool:
         """Whether this file is code in this language, rather than something else or test data."""
@@ -189,6 +180,7 @@ class Language(Protocol[R]):
 
     def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
         """Every name that this change of lines could supply. None if it could be any."""
+        return None
 
     def read_id(self, scored: str) -> TestId: ...
 
@@ -198,6 +190,7 @@ class Language(Protocol[R]):
         The tests keep the lines and columns that they have in `tests`, and a reference taken from either
         file can be resolved in the other. None if `tests` has no inline test code that `code` lacks.
         """
+        return None
 
     def open(self, tree: Tree, is_solved: bool = False) -> Program[R]:
         """The solved program may answer `Found` on weaker evidence, since `unmet` has the last word."""

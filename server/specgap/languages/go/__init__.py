@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from specgap.languages.go import ids, paths
-from specgap.languages.protocol import Program, TestId
+from specgap.languages.protocol import Language, Program, TestId
 from specgap.trees.tree import Tree, parent
 
 
-class Go:
+class Go(Language[Any]):
     suffixes = (".go",)
     module_noun = "package"
-    parameter_noun = "keyword argument"
-    has_beans = False
-    spells_names = False
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)
@@ -24,14 +21,8 @@ class Go:
     def module_of(self, path: str) -> str:
         return parent(path) or "."
 
-    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
-        return None
-
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)
-
-    def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
-        return None
 
     def open(self, tree: Tree, is_solved: bool = False) -> Program[Any]:
         from specgap.languages.go.program import GoProgram

@@ -1,22 +1,21 @@
 """Java: types, members and names in reflection, resolved without a compiler or a class path."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from specgap.languages.java import ids, paths
-from specgap.languages.protocol import TestId
+from specgap.languages.protocol import Language, TestId
 from specgap.trees.tree import Tree
 
 if TYPE_CHECKING:
     from specgap.languages.java.program import JavaProgram
 
 
-class Java:
+class Java(Language[Any]):
     suffixes = (".java",)
     module_noun = "package"
     parameter_noun = "element"
     has_beans = True
-    spells_names = False
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)
@@ -27,14 +26,8 @@ class Java:
     def module_of(self, path: str) -> str:
         return paths.main_folder(path) or "."
 
-    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
-        return None
-
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)
-
-    def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
-        return None
 
     def open(self, tree: Tree, is_solved: bool = False) -> "JavaProgram":
         from specgap.languages.java.program import JavaProgram

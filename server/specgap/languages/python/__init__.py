@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from specgap.languages.protocol import Program, TestId
+from specgap.languages.protocol import Language, Program, TestId
 from specgap.languages.python import ids, paths, supply
 from specgap.trees.tree import Tree
 
 
-class Python:
+class Python(Language[Any]):
     suffixes = (".py",)
-    module_noun = "module"
-    parameter_noun = "keyword argument"
-    has_beans = False
     spells_names = True
 
     def is_source(self, path: str) -> bool:
@@ -29,9 +26,6 @@ class Python:
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)
-
-    def with_tests(self, code: bytes, tests: bytes) -> bytes | None:
-        return None
 
     def open(self, tree: Tree, is_solved: bool = False) -> Program[Any]:
         from specgap.languages.python.program import PythonProgram

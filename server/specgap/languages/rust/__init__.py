@@ -1,9 +1,9 @@
 """Rust: paths, members and macros, resolved without the toolchain."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from specgap.languages.protocol import TestId
+from specgap.languages.protocol import Language, TestId
 from specgap.languages.rust import ids, paths
 from specgap.trees.tree import Tree
 
@@ -11,12 +11,9 @@ if TYPE_CHECKING:
     from specgap.languages.rust.program import RustProgram
 
 
-class Rust:
+class Rust(Language[Any]):
     suffixes = (".rs",)
-    module_noun = "module"
     parameter_noun = "parameter"
-    has_beans = False
-    spells_names = False
 
     def is_source(self, path: str) -> bool:
         return paths.is_source(path)
@@ -26,9 +23,6 @@ class Rust:
 
     def module_of(self, path: str) -> str:
         return paths.module_of(path)
-
-    def declarable(self, added: Sequence[str], removed: Sequence[str]) -> set[str] | None:
-        return None
 
     def read_id(self, scored: str) -> TestId:
         return ids.read_id(scored)
