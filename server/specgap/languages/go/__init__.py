@@ -1,6 +1,5 @@
 """Go: package-level names, members and import paths, resolved without the toolchain."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from specgap.languages.go import ids, paths

@@ -1,6 +1,5 @@
 """Java: types, members and names in reflection, resolved without a compiler or a class path."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from specgap.languages.java import ids, paths

@@ -1,6 +1,5 @@
 """Rust: paths, members and macros, resolved without the toolchain."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from specgap.languages.protocol import Language, TestId

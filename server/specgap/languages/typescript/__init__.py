@@ -1,6 +1,5 @@
 """TypeScript, JavaScript and JSX: modules, exports, members and options, resolved without the compiler."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from specgap.languages.protocol import Language, Program, TestId
