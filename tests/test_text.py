@@ -221,6 +221,7 @@ def test_the_closest_passage(name, value, expected):
         ("Side", "field", "It has the fields: Port, Side.", True),
         ("label", "parameter", "It takes label and count parameters.", True),
         ("winner", "field", "An object with fields winner, strategy.", True),
+        ("resolution", "field", "It has a resolution object.", True),
         ("matter", "field", "Both fields matter here.", False),
         ("Valid", "type", "It returns a Valid or fails.", True),
         ("Valid", "type", "Valid input passes.", False),

@@ -87,6 +87,7 @@ DRAINS, FULL = "Pool > drains", "Pool > when full > drains"
         ("/app/pkg/test/pool.test.js::Pool drains", [DRAINS]),
         ("[chromium] \u203a pool.test.ts:2:3 \u203a Pool \u203a drains", [DRAINS]),
         ("test/all.js | All pkg/test/pool.test.ts::Pool drains", [DRAINS]),
+        ("all.js | All pkg/test/pool.test.ts::Pool pkg/test/pool.test.ts::when full drains", [FULL]),
         ("Pool doesn't leak", ["Pool > doesn't leak"]),
         ("stands alone", ["stands alone"]),
         ("Pool > holds 2 items at most", ["Pool > holds … items at most"]),

@@ -38,7 +38,7 @@ NOUNS: Mapping[Kind, str] = {
     "function": "decorator|function|helper|hook",
     "method": "classmethod|function|method|property|properties|staticmethod",
     "type": "class|classes|enum|exception|interface|struct|subtype|trait|type",
-    "field": f"{VALUES}|option|prop",
+    "field": f"{VALUES}|array|object|option|prop",
     "constant": VALUES,
     "variable": VALUES,
     "variant": "constant|member|variant",

@@ -13,7 +13,7 @@ from specgap.trees.tree import Tree, decode
 
 F = TypeVar("F")
 
-SOURCE_BYTES_KEPT = 12 << 20
+SOURCE_BYTES_KEPT = 8 << 20
 """Facts take about ten times the memory of their source."""
 LEAST_WEIGHT = 512
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from specgap.languages.typescript import contexts, declarations, mocks, modules, nodes, scopes, values
 from specgap.languages.typescript.project import Source
 from specgap.languages.typescript.shapes import EMPTY, FOREIGN, UNKNOWN, Shape, parts
-from specgap.languages.typescript.sites import Site
+from specgap.languages.typescript.sites import Site, kept
 from specgap.languages.typescript.uses import Role, Use, is_global, is_script
 from specgap.model import Kind
 
@@ -87,6 +87,11 @@ class Demand(NamedTuple):
         return False
 
     @property
+    def is_lent_key(self) -> bool:
+        """Whether the test made the name up for a dependency to hand back: `parallel({ a }, (r) => r.a)`."""
+        return self.name in _lent_keys(self.site.source.root)
+
+    @property
     def _lines(self) -> bytes:
         """Its line and the one before."""
         text, start = self.site.source.syntax.source, self.site.node.start_byte
@@ -97,6 +102,21 @@ class Demand(NamedTuple):
 
 def demand_of(source: Source, use: Use) -> Demand:
     return Demand(source.at(use.start, use.end), use.name, use.role)
+
+
+@kept
+def _lent_keys(root: Site) -> set[str]:
+    keys: set[str] = set()
+    for call in (site for site in root.within() if site.kind == "call_expression"):
+        given = call.arguments
+        if (
+            given[1:]
+            and given[0].kind == "object"
+            and given[-1].kind in nodes.FUNCTIONS
+            and FOREIGN in parts(values.value(call.callee, EMPTY))
+        ):
+            keys.update((entry.field("key") or entry).word for entry in given[0].parts)
+    return keys
 
 
 def _are_siblings(first: Site, second: Site) -> bool:

@@ -43,7 +43,7 @@ def type_check(path: str) -> Test:
 
 
 def read_id(scored: str) -> TestId:
-    scored = _PREFIX.sub("", _INNER_FILE.split(scored.strip())[-1])
+    scored = _PREFIX.sub("", _innermost(scored.strip()))
     if _OTHER_LANGUAGE.match(scored):
         return TestId(())
     if exported := _EXPORTED.fullmatch(scored):
@@ -63,6 +63,14 @@ def read_id(scored: str) -> TestId:
     # Deno names the file that calls `Deno.test`, which may be a wrapper that all tests share.
     rest += _keys("", words) if scored.startswith("./") and not is_test(path) else ()
     return TestId((*keys, *rest, f"|{' '.join(_words(scored))}"), title, word)
+
+
+def _innermost(scored: str) -> str:
+    """The id within the last file that it names. Some set-ups put the file's name before every suite's."""
+    *outer, last = _INNER_FILE.split(scored)
+    file = f"{last.partition('::')[0]}::"
+    own = [piece.removeprefix(file) for piece in outer if piece.startswith(file)]
+    return file + " ".join([*own, last.removeprefix(file)]) if own else last
 
 
 def _spellings_of(path: str) -> list[str]:

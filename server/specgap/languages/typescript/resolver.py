@@ -59,7 +59,7 @@ def resolve(demand: Demand, suppliers: Suppliers, is_solved: bool) -> Answer:
     is_untraced = (
         found.doubt == Doubt.TOTAL or found.holds_data or (is_wanting and found.doubt == Doubt.UNTYPED)
     )
-    if not (is_solved and is_untraced) or demand.name in standard.COMMON_MEMBERS:
+    if not (is_solved and is_untraced) or demand.name in standard.COMMON_MEMBERS or demand.is_lent_key:
         return CannotTell()
     module = demand.site.source.module
     return Sighting(Symbol(demand.name, demand.kind, module, module), demand=demand, option=_option(demand))
