@@ -92,6 +92,11 @@ class Symbol:
         return (self.module, self.scope or "", self.owner or "", self.name, "=" * (self.kind == "parameter"))
 
     @property
+    def folder(self) -> str:
+        """Its module as a path in a tree, where the root is empty."""
+        return "" if self.module == "." else self.module
+
+    @property
     def word(self) -> str:
         """The identifier as code has it: for a module, the last segment of its path."""
         return self.name.rpartition("/")[2]

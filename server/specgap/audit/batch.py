@@ -1,7 +1,6 @@
 """Auditing many tasks: from the cache where it can be, and on several processes when that pays."""
 
 import contextlib
-import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,10 +11,10 @@ from pathlib import Path
 from specgap.audit.auditor import Auditor
 from specgap.audit.reach import Blocked, Heirloom, Question, with_reach
 from specgap.audit.stamps import Stamps, stamps_of
-from specgap.audit.store import Store
 from specgap.audit.waivers import with_stale_waivers
 from specgap.audit.workers import Workers, workers_for
 from specgap.model import Confidence, Place, Report, SpecgapError, Symbol
+from specgap.tasks.repositories import given_roots
 from specgap.tasks.task import Source
 from specgap.trees.files import Files, absolute
 
@@ -52,10 +51,13 @@ def audit_all(
     scheduler: str | None = None,
 ) -> list[Report]:
     """A report for each source, in order. `roots` are the paths at which the sources were found."""
+    store = None
+    if len(sources) >= CACHED_FROM:
+        from specgap.audit.store import Store
+
+        store = Store(repos, min_confidence)
     # A worker elsewhere has its own environment and working folder.
-    given = repos or os.environ.get("SPECGAP_REPOS")
-    store = Store(repos, min_confidence) if len(sources) >= CACHED_FROM else None
-    job = _Job(absolute(Path(given)) if given else None, min_confidence, is_stamped=store is not None)
+    job = _Job(next(iter(given_roots(repos)), None), min_confidence, is_stamped=store is not None)
     reports: dict[int, Report] = {}
     for number, source in enumerate(sources):
         if store and (kept := store.get(source)):

@@ -17,9 +17,9 @@ import msgspec
 
 from specgap.audit.stamps import Stamps, stamps_of
 from specgap.model import Confidence, Document, Report, SpecgapError
-from specgap.tasks.repositories import cache_folder
+from specgap.tasks.repositories import cache_folder, given_roots
 from specgap.tasks.task import Source
-from specgap.trees.files import Files, absolute
+from specgap.trees.files import Files
 
 MOST_BYTES = 256 << 20
 READERS = ("tree", "markdown", "unidiff")
@@ -35,8 +35,7 @@ class Store:
     def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
         self._folder = cache_folder() / "reports"
         # A branch or tag may be another commit in another copy of its repository.
-        places = [absolute(Path(root)) for root in (repos, os.environ.get("SPECGAP_REPOS")) if root]
-        self._salt = ascii((_version(), places, min_confidence))
+        self._salt = ascii((_version(), given_roots(repos), min_confidence))
         self._decoder = msgspec.msgpack.Decoder(Entry, dec_hook=_path)
         self._current: dict[str, str | None] = {}
 

@@ -19,12 +19,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SPECGAP_CACHE") or user_cache_path("specgap"))
 
 
+def given_roots(repos: Path | None) -> list[Path]:
+    """The folders of repositories that the user has named, in the order that they are tried."""
+    return [absolute(Path(root)) for root in (repos, os.environ.get("SPECGAP_REPOS")) if root]
+
+
 def places_of(name: str, repos: Path | None, at: Place | None = None) -> Iterator[Path]:
     """Where the repository `owner/name` may be: under `--repos`, `$SPECGAP_REPOS` or the cache."""
     if not OWNER_AND_NAME.fullmatch(name):
         raise SpecgapError(f"the repository `{name}` is not of the form `owner/name`", at)
-    given = [Path(root) for root in (repos, os.environ.get("SPECGAP_REPOS")) if root]
-    for root in [*given, None]:
+    for root in [*given_roots(repos), None]:
         path = absolute((root or cache_folder() / "repos") / name)
         yield from (path, path.with_name(f"{path.name}.git"))
 

@@ -66,7 +66,7 @@ class GoProgram:
         if symbol.kind != "method" or symbol.owner is None:
             return ()
         packages = found.packages if isinstance(found, Sighting) else self._packages
-        declared = packages.at(_folder_of(symbol)).code.find(symbol.owner)
+        declared = packages.at(symbol.folder).code.find(symbol.owner)
         owner = self._inference.type_named(declared)
         if self._inference.is_interface(owner):
             return self._implemented(symbol, owner)
@@ -125,11 +125,11 @@ class GoProgram:
         return symbol if self._lacks_member(symbol) else None
 
     def _package_of(self, symbol: Symbol) -> Package:
-        return self._packages.at(_folder_of(symbol))
+        return self._packages.at(symbol.folder)
 
     def _former(self, found: Sighting) -> str | None:
         for symbol in filter(None, (found.through, found.symbol)):
-            solved = found.packages.at(_folder_of(symbol))
+            solved = found.packages.at(symbol.folder)
             if symbol.owner and (reason := self._precedents.former(solved, symbol.owner, symbol.name)):
                 return reason
         return None
@@ -240,10 +240,6 @@ class GoProgram:
         if not candidates:
             return Missing(package.symbol(name, "method" if use.role == "call" else "field"))
         return Found(candidates[0].symbol()) if len(candidates) == 1 and not is_new else CannotTell()
-
-
-def _folder_of(symbol: Symbol) -> str:
-    return "" if symbol.module == "." else symbol.module
 
 
 def _unclaimed(source: Source) -> list[str]:

@@ -91,18 +91,14 @@ class Surroundings:
         return lombok.field_behind(owner.body, outer.body if outer else None, symbol.name, style)
 
     def _type(self, symbol: Symbol, names: tuple[str, ...]) -> Type | None:
-        source = self._sources.at(join(_folder(symbol), f"{names[0]}.java")) if names else None
+        source = self._sources.at(join(symbol.folder, f"{names[0]}.java")) if names else None
         body = source.outline.types.get(names[0]) if source else None
         for name in names[1:]:
             body = next((each.body for each in body.members.get(("type", name), ())), None) if body else None
         return Type(source, body) if source and body else None
 
     def _product_files(self, symbol: Symbol) -> list[str]:
-        return [path for path in self._sources.layout.sources_in(_folder(symbol)) if not paths.is_test(path)]
-
-
-def _folder(symbol: Symbol) -> str:
-    return "" if symbol.module == "." else symbol.module
+        return [path for path in self._sources.layout.sources_in(symbol.folder) if not paths.is_test(path)]
 
 
 def _sets_example(member: Member, symbol: Symbol) -> bool:

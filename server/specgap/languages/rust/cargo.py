@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from specgap.languages.rust.paths import beside
-from specgap.trees.tree import Tree, decode, join, parent
+from specgap.trees.tree import Tree, ancestors, decode, join, parent
 
 Table = dict[str, Any]
 
@@ -44,7 +44,7 @@ class Packages:
     def owning(self, path: str) -> "Package":
         """The nearest package. One whose manifest is still to be written is known by its folders."""
         folder = next(
-            (each for each in upwards(parent(path)) if "package" in (self.manifest(each) or {})), ""
+            (each for each in ancestors(parent(path)) if "package" in (self.manifest(each) or {})), ""
         )
         package = self.at(folder)
         if any(path.startswith(f"{parent(target.root)}/") for target in package.declared_targets):
@@ -109,7 +109,7 @@ class Package:
 
     @cached_property
     def _workspace(self) -> tuple[str, Table]:
-        manifests = ((folder, self._packages.manifest(folder) or {}) for folder in upwards(self.folder))
+        manifests = ((folder, self._packages.manifest(folder) or {}) for folder in ancestors(self.folder))
         return next((each for each in manifests if "workspace" in each[1]), (self.folder, {}))
 
     def _local(self, folder: str, entry: Table) -> "Package | None":
@@ -136,13 +136,6 @@ class Package:
             yield from (
                 Target(kind, name, root) for name, root in roots.items() if is_automatic or name in named
             )
-
-
-def upwards(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = parent(folder)
-    yield ""
 
 
 def _table(table: Table, *keys: str) -> Table:

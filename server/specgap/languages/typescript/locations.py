@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from specgap.languages.typescript import paths, standard
 from specgap.languages.typescript.settings import Alias, Settings, package_name, strings, table
-from specgap.trees.tree import Tree, join, parent
+from specgap.trees.tree import Tree, ancestors, join, parent
 
 if TYPE_CHECKING:
     from specgap.languages.typescript.project import Source
@@ -72,7 +72,7 @@ class Locator:
             path = paths.beside(folder, specifier)
             yield from () if path.startswith("..") else [join(path, "package.json")]
             return
-        folders = paths.ancestors(join(folder, "_"))
+        folders = list(ancestors(folder))
         if not any(package_name(specifier) in self.settings.dependencies(each) for each in folders):
             yield from (file for each in folders for file in self.settings.mapping(each).files)
         yield from self.settings.manifests()
@@ -90,7 +90,7 @@ class Locator:
             plain = join(path, "index") if is_folder else path
             yield from self._entries(path, "") if is_package else [(plain, True)]
             return
-        folders = paths.ancestors(join(folder, "_"))
+        folders = list(ancestors(folder))
         package = package_name(specifier)
         versions = [spec for each in folders if (spec := self.settings.dependencies(each).get(package))]
         for each in folders:
@@ -139,7 +139,7 @@ class Locator:
         yield path
         if path.startswith(("..", "/")):
             return
-        home = next((folder for folder in paths.ancestors(path) if self.settings.package(folder)), "")
+        home = next((folder for folder in ancestors(parent(path)) if self.settings.package(folder)), "")
         inside = path[len(home) :].lstrip("/") + "/"
         options = self.settings.compiler_options(join(home, "tsconfig.json"))
         out, root = (str(options.get(key, ("",))[0]).strip("./") for key in ("outDir", "rootDir"))

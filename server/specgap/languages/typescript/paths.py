@@ -60,8 +60,3 @@ def beside(folder: str, relative: str) -> str:
     """The path that `relative` leads to from a folder. It starts with `..` if it leaves the tree."""
     path = posixpath.normpath(posixpath.join(folder, relative))
     return "" if path == "." else path
-
-
-def ancestors(path: str) -> list[str]:
-    """The folders around a path, nearest first, ending with the root."""
-    return ["/".join(path.split("/")[:-up]) for up in range(1, path.count("/") + 2)]

@@ -3,11 +3,10 @@
 import re
 from enum import Enum, auto
 
-from specgap.languages.typescript import paths
 from specgap.languages.typescript.project import Source
 from specgap.languages.typescript.settings import strings, table
 from specgap.languages.typescript.sites import Site, kept
-from specgap.trees.tree import join
+from specgap.trees.tree import ancestors, join, parent
 
 _TYPE_TEST = re.compile(r"[.-](?:test|spec)-d\.|(?:^|/)(?:test-d|dts-tests?|[\w-]*dtslint|type-?tests?)/")
 _CONFIGURATION = re.compile(
@@ -44,7 +43,7 @@ def runner_of(root: Site) -> Runner:
     if source.is_typed and _CHECKS.search(setup) and not _UNCHECKED.search(setup) and "vitest" not in setup:
         return Runner.CHECKS
     settings = source.project.locator.settings
-    manifest = next(filter(None, map(settings.package, paths.ancestors(source.path))), {})
+    manifest = next(filter(None, map(settings.package, ancestors(parent(source.path)))), {})
     is_native = source.path.endswith((".mjs", ".mts")) or manifest.get("type") == "module"
     is_transformed = _TRANSFORMS.search(setup.replace("tsx", "")) and "experimental-vm-modules" not in setup
     return Runner.LINKS if is_native and not is_transformed else Runner.STRIPS
@@ -55,7 +54,7 @@ def _setup(source: Source) -> str:
     project = source.project
     settings = project.locator.settings
     found: list[str] = []
-    for folder in paths.ancestors(source.path):
+    for folder in ancestors(parent(source.path)):
         manifest = settings.package(folder)
         for name in filter(_CONFIGURATION.fullmatch, project.tree.listing(folder).files):
             found += [name, settings.text(join(folder, name))]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from specgap.languages.typescript import paths
 from specgap.languages.typescript.sites import Site
 from specgap.model import Span
-from specgap.trees.tree import Tree, decode, join, parent
+from specgap.trees.tree import Tree, ancestors, decode, join, parent
 
 if TYPE_CHECKING:
     from specgap.languages.typescript.project import Source
@@ -93,7 +93,7 @@ class Settings:
 
     def is_ignored(self, path: str) -> bool:
         """Whether git keeps this path out of the tree: it is generated, or in a submodule."""
-        for folder in paths.ancestors(path):
+        for folder in ancestors(parent(path)):
             segments = path[len(folder) :].strip("/").split("/")
             prefixes = ["/".join(segments[: end + 1]) for end in range(len(segments))]
             lines = self.text(join(folder, ".gitignore")).split()
