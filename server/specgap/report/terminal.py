@@ -13,7 +13,9 @@ COLOURS = {"error": "bold red", "warning": "bold yellow", "hint": "bold cyan"}
 GUTTER = "bold blue"
 USES_SHOWN = 3
 EXCERPT_WIDTH = 110
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+CONTROL = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 
 
 def printable(text: str) -> str:

@@ -18,11 +18,17 @@ from specgap.tasks.swemilestone import METADATA, SELECTED
 from specgap.tasks.task import Source
 from specgap.tasks.terminalbench import RUNNER, SOLUTIONS
 from specgap.trees.files import Files, absolute
+from specgap.trees.limits import MAX_DEPTH
+from specgap.trees.roots import real
 
 TEXTS = frozenset({TEXT, *(layout.TEXT.lower() for layout in FORMATS if layout is not ChainStep)})
 MARKS = frozenset({MANIFEST, *TEXTS, *PARTS, SETTINGS, RUNNER, *SOLUTIONS, METADATA, SELECTED})
 NOT_SEARCHED = PARTS | {"environment"}
 """In a task's folder."""
+
+MAX_PATH = 3000
+"""The system refuses paths that are not much longer."""
+TOO_FAR = f"was not searched: it is past the limit of {MAX_DEPTH} folders or {MAX_PATH:,} bytes of path"
 
 NEVER_TASKS = frozenset({".git", ".hg", ".tox", ".venv", "__pycache__", "node_modules", "site-packages"})
 
@@ -83,7 +89,7 @@ def discover(paths: Iterable[Path]) -> list[Source]:
 def task_folders(root: Path, files: Files) -> Iterator[FolderTask]:
     for folder, names, is_task in _walk(root, files):
         if is_task:
-            yield FolderTask(folder)
+            yield FolderTask(folder, root)
         for rows in (folder / name for name in names if name.endswith(ROWS)):
             with contextlib.suppress(SpecgapError):
                 yield from map(FolderTask, chain_folders(rows, files))
@@ -131,8 +137,11 @@ def _at(path: Path) -> Iterator[Source]:
         if is_task:
             tasks.add(folder)
             is_empty = False
-            yield FolderTask(folder)
+            yield FolderTask(folder, path)
         elif tasks.isdisjoint(folder.parents):
+            if _is_too_deep(folder, path):
+                is_empty = False
+                yield Unreadable(folder, SpecgapError(TOO_FAR, Place(folder)))
             for data in filter(_is_data, (folder / name for name in sorted(names))):
                 is_empty = False
                 yield from _rows(data)
@@ -163,6 +172,10 @@ def _walk(root: Path, files: Files) -> Iterator[tuple[Path, list[str], bool]]:
     seen: set[Path] = set()
     for name, folders, names in os.walk(root):
         folder = Path(name)
+        if _is_too_deep(folder, root):
+            folders.clear()
+            yield folder, [], False
+            continue
         is_marked = MANIFEST in names or "synthetic" in folders or not TEXTS.isdisjoint(map(str.lower, names))
         is_task = is_marked and _is_task(folder, files)
         skipped = NEVER_TASKS | NOT_SEARCHED if _has_parts(folder, is_task) else NEVER_TASKS
@@ -170,9 +183,13 @@ def _walk(root: Path, files: Files) -> Iterator[tuple[Path, list[str], bool]]:
         yield folder, names, is_task
         # A link is not walked into, which could loop, but it may itself be a task.
         for link in (folder / name for name in folders):
-            if link.is_symlink() and link.resolve() not in seen and _is_task(link, files):
-                seen.add(link.resolve())
+            if link.is_symlink() and real(link) not in seen and _is_task(link, files):
+                seen.add(real(link))
                 yield link, [], True
+
+
+def _is_too_deep(folder: Path, root: Path) -> bool:
+    return len(folder.parts) - len(root.parts) > MAX_DEPTH or len(os.fsencode(folder)) > MAX_PATH
 
 
 def _has_parts(folder: Path, is_task: bool) -> bool:
@@ -191,6 +208,8 @@ def _is_task(folder: Path, files: Files) -> bool:
         manifest = read_manifest(folder, files)
     except SpecgapError:
         # Its error is reported here, unless it plainly holds only settings for the tasks below.
-        text = (folder / MANIFEST).read_bytes() if os.access(folder / MANIFEST, os.R_OK) else b""
+        text = b""
+        with contextlib.suppress(SpecgapError):
+            text = Files().read(folder / MANIFEST) or b""
         return b"[task" in text or not any(table in text for table in (b"[rules", b"[waiver", b"[dataset"))
     return bool(manifest and manifest.contents.task)

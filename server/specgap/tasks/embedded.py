@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from specgap.model import Place, SpecgapError
 from specgap.positions import LINE_END, Lines, differing, line_end
 from specgap.tasks.rows.json_text import holding
+from specgap.trees.limits import too_large
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -21,6 +22,8 @@ ESCAPED = re.compile(
 TOKENS = {"'": re.compile(r"''|\S"), "": re.compile(r"\S")}
 BLOCK_HEADER = re.compile(r"[|>](?P<marks>[-+\d]*)[^\r\n]*(?:\r\n|\r|\n|\Z)")
 INDENT = "  "
+MAX_YAML_BYTES = 1 << 20
+MAX_YAML_DEPTH = 100
 
 
 @dataclass(frozen=True)
@@ -128,8 +131,16 @@ def read_yaml(path: Path, text: str) -> "Node":
     """Nodes only: no tag is constructed and no alias is expanded."""
     import yaml
 
+    class Loader(yaml.BaseLoader):
+        def fetch_more_tokens(self) -> None:
+            if self.flow_level + len(self.indents) > MAX_YAML_DEPTH:
+                raise SpecgapError(f"is nested deeper than the limit of {MAX_YAML_DEPTH} levels", Place(path))
+            super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+
+    if len(text) > MAX_YAML_BYTES:
+        raise SpecgapError(too_large(MAX_YAML_BYTES), Place(path))
     try:
-        root = yaml.compose(text, yaml.BaseLoader)
+        root = yaml.compose(text, Loader)
     except yaml.MarkedYAMLError as error:
         span = Lines(text).whole_line(error.problem_mark.line + 1) if error.problem_mark else None
         raise SpecgapError(f"not valid YAML: {error.problem}", Place(path, span)) from error

@@ -1,7 +1,7 @@
 """A task that is a folder, in any format. What `[task]` in its `specgap.toml` says overrides the format."""
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from specgap.model import Document, Place, SpecgapError
@@ -22,6 +22,7 @@ from specgap.tasks.terminalbench import TerminalBench
 from specgap.trees.commit import CommitTree
 from specgap.trees.files import Files
 from specgap.trees.overlay import Change, Overlay
+from specgap.trees.roots import Roots, real
 from specgap.trees.tree import Tree
 from specgap.trees.worktree import worktree_change
 
@@ -42,7 +43,10 @@ def default_text(folder: Path) -> Path:
 
 @dataclass(frozen=True)
 class FolderTask:
+    """`named` is the folder in which the user had it looked for. That is one of its roots."""
+
     home: Path
+    named: Path | None = field(default=None, compare=False)
 
     @property
     def manifest(self) -> Path:
@@ -57,26 +61,28 @@ class FolderTask:
         return None
 
     def origin(self, files: Files) -> Origin | None:
-        return _Reader(self.home, files).origin()
+        return _Reader(self, files).origin()
 
     def brief(self, files: Files) -> Brief:
-        return _Reader(self.home, files).brief()
+        return _Reader(self, files).brief()
 
     def code(self, files: Files, repos: Path | None) -> Code:
-        return _Reader(self.home, files).code(repos)
+        return _Reader(self, files).code(repos)
 
     def without_scored(self, files: Files, ids: Set[str]) -> Mapping[Path, str]:
-        return _Reader(self.home, files).without_scored(ids)
+        return _Reader(self, files).without_scored(ids)
 
     def failing(self, files: Files) -> Sequence[str] | None:
-        return _Reader(self.home, files).failing()
+        return _Reader(self, files).failing()
 
 
 class _Reader:
-    def __init__(self, folder: Path, files: Files) -> None:
-        self._folder = folder
-        self._files = files
-        self._layout = layout = layout_of(folder, files)
+    def __init__(self, task: FolderTask, files: Files) -> None:
+        self._folder, self._named = task.home, task.named
+        found = layout_of(task.home, files.within(None))
+        own = found.top if real(task.home).is_relative_to(real(found.top)) else task.home
+        self._files = files.within(Roots(own, task.named))
+        self._layout = layout = type(found)(task.home, self._files)
         self._manifest, self._table, self._path = layout.manifest, layout.table, layout.path
         self._text_file = layout.path(self._table.text) if self._table.text else layout.text_file
 
@@ -101,6 +107,7 @@ class _Reader:
                 cause = "the addendum is for solvers, and needs a file of its own"
                 raise SpecgapError(cause, layout.at("addendum"))
             addendum = Document(self._files.text(path) or "", path)
+        earlier = map(self._path, table.after) if table.after else layout.after()
         return Brief(
             table.id or layout.id,
             text,
@@ -108,7 +115,7 @@ class _Reader:
             addendum,
             self._scored(),
             table.strip_comments,
-            after=tuple(map(FolderTask, map(self._path, table.after) if table.after else layout.after())),
+            after=tuple(FolderTask(folder, self._named) for folder in earlier),
             failing=tuple(self.failing() or ()),
             image=layout.image(),
         )
@@ -163,7 +170,9 @@ class _Reader:
     def _base(self, repos: Path | None) -> Tree:
         base, change, layout = self._table.base, self._table.change, self._layout
         if base is None:
-            return layout.base(repos, lambda folder: _Reader(folder, self._files)._solved(repos))
+            return layout.base(
+                repos, lambda folder: _Reader(FolderTask(folder, self._named), self._files)._solved(repos)
+            )
         if isinstance(base, str):
             return layout.base_folder(base)
         repository = find_repository(base.repo, self._folder, self._files, repos, layout.at("repo"))

@@ -1,7 +1,6 @@
 """Harbor: `instruction.md` and `task.toml`, or a task for each of its `steps/`."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +11,12 @@ from specgap.tasks.embedded import Preamble
 from specgap.tasks.image.layout import ImageLayout
 from specgap.tasks.image.project import Project
 from specgap.tasks.layout import Solved
+from specgap.tasks.toml import read_toml
 from specgap.trees.tree import Tree
 
 SETTINGS, STEPS = "task.toml", "steps"
-CANARY = re.compile(r"(?i)(?:[ \t]*(?=[^\r\n]*canary)(?:<!--[^\r\n]*-->[ \t]*|#[^\r\n]*)(?:\r\n?|\n|\Z))+")
+MAX_STEPS = 100
+CANARY = re.compile(r"(?i)(?:[ \t]*+(?=[^\r\n]*canary)(?:<!--[^\r\n]*-->[ \t]*|#[^\r\n]*)(?:\r\n?|\n|\Z))+")
 """The lines that Harbor takes off the top of an instruction."""
 
 
@@ -49,11 +50,7 @@ class Harbor(ImageLayout):
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
-        path = self.top / SETTINGS
-        try:
-            return tomllib.loads(self.text(path))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise SpecgapError(f"not valid TOML: {error}", Place(path)) from error
+        return read_toml(self.top / SETTINGS, self.text(self.top / SETTINGS))
 
     def _table(self, name: str) -> Mapping[str, Any]:
         table = self._settings.get(name)
@@ -89,7 +86,9 @@ class HarborStep(Harbor):
     def after(self) -> Sequence[Path]:
         steps = self._steps or [self.folder.name]
         number = steps.index(self.folder.name)
-        return [self.folder.with_name(steps[number - 1])] if number else []
+        if number >= MAX_STEPS:
+            raise SpecgapError(f"has more than the limit of {MAX_STEPS} steps", Place(self.top / SETTINGS))
+        return [self.sibling(steps[number - 1], self.top / SETTINGS)] if number else []
 
     def base(self, repos: Path | None, solved: Solved) -> Tree:
         earlier = self.after()

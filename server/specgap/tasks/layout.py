@@ -24,7 +24,7 @@ from specgap.trees.patch import apply_patch
 from specgap.trees.repository import Repository
 from specgap.trees.tree import Tree
 
-URL = re.compile(r"(?:(?:https?|git|ssh|file)://|\w+@).*[/:]([^/:]+/[^/:]+?)(?:\.git)?/*")
+URL = re.compile(r"(?=.{,2000}$)(?:(?:https?|git|ssh|file)://|\w+@).*[/:]([^/:]+/[^/:]+?)(?:\.git)?/*")
 
 T = TypeVar("T")
 Solved = Callable[[Path], Tree]
@@ -121,7 +121,15 @@ class Layout(ABC):
         return self.manifest.key(key) if self.manifest.lines.text else Place(self.text_file)
 
     def path(self, name: str) -> Path:
+        if "\0" in name:
+            raise SpecgapError("a path cannot hold a NUL character", Place(self.folder))
         return absolute(self.folder / name)
+
+    def sibling(self, name: str, listed_in: Path) -> Path:
+        """The folder of another task, by a name that the format stores."""
+        if name in ("", "..") or "\0" in name or Path(name).name != name:
+            raise SpecgapError(f"`{name}` is not the name of a folder", Place(listed_in))
+        return self.folder.with_name(name)
 
     def has(self, name: str) -> bool:
         """Only a file's absence is noted, so that typing in the text does not reopen the code."""
@@ -140,7 +148,9 @@ class Layout(ABC):
             return msgspec.json.decode(self.text(path), type=shape)
         except msgspec.ValidationError as error:
             raise SpecgapError(str(error), Place(path)) from error
-        except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        except RecursionError as error:
+            raise SpecgapError("not valid JSON: it is nested too deeply", Place(path)) from error
+        except (ValueError, msgspec.DecodeError) as error:
             raise SpecgapError(f"not valid JSON: {error}", Place(path)) from error
 
     def ids(self, path: Path, lists: Mapping[str, object], keys: Iterable[str]) -> list[str]:

@@ -1,8 +1,8 @@
 """`specgap.toml`: its schema, and errors that point at the line."""
 
 import difflib
+import os
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -12,13 +12,15 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
-from specgap.model import Level, Missing, Place, ResultFiles, Span, SpecgapError, Waiver
+from specgap.model import Level, Missing, Place, ResultFiles, SpecgapError, Waiver
 from specgap.positions import Lines
 from specgap.rules import RULES
 from specgap.tasks.task import Dataset, Recorded, Run, Setting, Settings
+from specgap.tasks.toml import read_toml
+from specgap.trees import roots
 from specgap.trees.files import Files, absolute
 
-MANIFEST = "specgap.toml"
+MANIFEST = roots.MANIFEST
 VERSION = 1
 GLOB_PART = re.compile(r"\*\*|(?!\.\.?$|.*\*\*).+")
 
@@ -184,13 +186,13 @@ class Manifest:
 
     def key(self, key: str, after: int = 0) -> Place:
         """Where a key or table is written."""
-        pattern = re.compile(rf"""(?m)(?:^|[{{,.\[])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=\].]""")
+        pattern = re.compile(rf"""(?m)(?:^|[{{,.\[])[ \t]*+["']?({re.escape(key)})["']?[ \t]*[=\].]""")
         found = pattern.search(self.lines.text, after)
         return Place(self.path, self.lines.span(*found.span(1)) if found else None)
 
     def value(self, value: str) -> Place:
         """Where a string is written."""
-        at = self.lines.text.find(f'"{value}"') + 1
+        at = self._strings.get(value)
         return Place(self.path, self.lines.span(at, at + len(value)) if at else None)
 
     @cached_property
@@ -222,6 +224,12 @@ class Manifest:
         return offsets[number] if number < len(offsets) else 0
 
     @cached_property
+    def _strings(self) -> dict[str, int]:
+        """Where whatever stands between two quotes first does."""
+        found = re.finditer(r'"([^"]*)(?=")', self.lines.text)
+        return {string[1]: string.start(1) for string in reversed(list(found))}
+
+    @cached_property
     def _offsets(self) -> dict[str, list[int]]:
         offsets = defaultdict(list)
         for header in re.finditer(r"(?m)^[ \t]*\[\[\s*(\w+)\s*]]", self.lines.text):
@@ -230,13 +238,35 @@ class Manifest:
 
 
 def read_manifest(folder: Path, files: Files) -> Manifest | None:
-    text = files.text(folder / MANIFEST)
-    return None if text is None else parse_manifest(folder / MANIFEST, text)
+    path = folder / MANIFEST
+    if os.path.islink(path):  # noqa: PTH114
+        files.depend_on(path)
+        _roots(folder, files).admit(path)
+    text = files.within(None).text(path) if files.is_file(path) else None
+    return None if text is None else parse_manifest(path, text)
+
+
+def _roots(folder: Path, files: Files) -> roots.Roots:
+    """Those of a manifest, which may be above the task that is being read."""
+    return roots.Roots(folder, files.roots.named if files.roots else None)
+
+
+def _admit_paths(manifest: Manifest, files: Files) -> None:
+    """The files that it names for other commands to read. Harnesses write results beside their tasks."""
+    contents, folder = manifest.contents, manifest.path.parent
+    around = _roots(folder, files)
+    changes = (name for table in contents.obligation for name in (table.check, table.mutant) if name)
+    for name in (*contents.preflight.catalogues, *changes):
+        around.admit(folder / name, manifest.value(name))
+    for name in contents.scores.results or ():
+        around.admit(absolute(folder / name), manifest.value(name), beside=True)
 
 
 def read_settings(folder: Path, files: Files) -> Settings:
     """The nearest manifest has the last word on each key, and waivers and obligations add up."""
     manifests = [found for above in (folder, *folder.parents) if (found := read_manifest(above, files))]
+    for manifest in manifests:
+        _admit_paths(manifest, files)
     return Settings(
         tuple(waiver for manifest in manifests for waiver in manifest.waivers),
         {rule: level for manifest in reversed(manifests) for rule, level in manifest.contents.rules.items()},
@@ -288,13 +318,8 @@ def read_table(
     path: Path, text: str, schema: type[T], tables: Mapping[str, type[Table]]
 ) -> tuple[Manifest, T]:
     """A TOML file of this schema, and a way to find its keys. `tables` has the schema of each table in it."""
+    data = read_toml(path, text)
     source = Manifest(path, Lines(text))
-    try:
-        data = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        at = re.search(r"at line (\d+)", str(error))
-        span: Span | None = source.lines.whole_line(int(at[1])) if at else None
-        raise SpecgapError(f"not valid TOML: {error}", Place(path, span)) from error
     if data.get("version", VERSION) != VERSION:
         cause = f"this specgap reads `version = {VERSION}`, not {data['version']!r}"
         raise SpecgapError(cause, source.key("version"))

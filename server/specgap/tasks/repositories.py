@@ -10,7 +10,7 @@ from specgap.trees.commit import CommitTree
 from specgap.trees.files import Files, absolute
 from specgap.trees.repository import Repository
 
-OWNER_AND_NAME = re.compile(r"\w[\w.-]*/(?!\.\.?$)[\w.-]+")
+OWNER_AND_NAME = re.compile(r"\w[\w.-]*/(?!\.(?:\.|[Gg][Ii][Tt])?$)[\w.-]+")
 
 
 def cache_folder() -> Path:
@@ -53,6 +53,8 @@ def is_named(name: str, folder: Path) -> bool:
 
 def find_repository(name: str, folder: Path, files: Files, repos: Path | None, at: Place) -> Repository:
     """The repository at a path from the task's folder, or else by `owner/name`."""
+    if "\0" in name:
+        raise SpecgapError("a path cannot hold a NUL character", at)
     path = absolute(folder / os.path.expanduser(name))  # noqa: PTH111
     if is_named(name, folder):
         files.depend_on(path)
@@ -76,4 +78,6 @@ def find_commit(repository: Repository, revision: str, files: Files, at: Place) 
 
 
 def is_repository(path: Path) -> bool:
-    return (path / ".git").exists() or ((path / "HEAD").is_file() and (path / "objects").is_dir())
+    """`Path.exists` raises on a name that is too long."""
+    is_bare = os.path.isfile(path / "HEAD") and os.path.isdir(path / "objects")  # noqa: PTH112, PTH113
+    return is_bare or os.path.exists(path / ".git")  # noqa: PTH110

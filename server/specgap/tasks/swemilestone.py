@@ -93,7 +93,7 @@ class Milestone(Layout):
         earlier = [] if self.files.is_file(self.top / EDGES[0]) else self._entry.parent_milestones or []
         edges = (edge for name in EDGES for edge in self._edges(self.top / name))
         earlier = [*earlier, *(source for source, target in edges if target == own)]
-        return [self.folder.parent / name for name in dict.fromkeys(earlier) if self._is_selected(name)]
+        return [self.sibling(name, self.top) for name in dict.fromkeys(earlier) if self._is_selected(name)]
 
     def base(self, repos: Path | None, solved: Solved) -> Tree:
         return self._tagged(self.repository(self.upstream(), repos), self._start)
@@ -146,8 +146,12 @@ class Milestone(Layout):
         return self.top / "test_results" / self.folder.name / f"{self.folder.name}_{kind}.json"
 
     def _is_selected(self, name: str) -> bool:
+        return self._selected is None or name in self._selected
+
+    @cached_property
+    def _selected(self) -> set[str] | None:
         listed = self.files.text(self.top / SELECTED)
-        return listed is None or name in map(str.strip, LINE_END.split(listed))
+        return None if listed is None else set(map(str.strip, LINE_END.split(listed)))
 
     def _edges(self, path: Path) -> Iterator[tuple[str, str]]:
         """Each row's earlier and later milestone."""

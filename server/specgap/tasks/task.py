@@ -9,8 +9,11 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from specgap.model import Document, Level, Place, ResultFiles, SpecgapError, Waiver
 from specgap.rules import Rule
 from specgap.trees.files import Files
+from specgap.trees.limits import too_large
 from specgap.trees.overlay import Change, Overlay
 from specgap.trees.tree import Tree
+
+MAX_TEXT = 1 << 20
 
 
 class Setting(NamedTuple):
@@ -99,6 +102,12 @@ class Brief:
     image: str | None = None
     """The Docker image that the benchmark names for it."""
     failing: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for document in filter(None, (self.text, self.addendum, *self.more_text)):
+            if len(document.text) > MAX_TEXT:
+                place = Place(document.file) if document.file else None
+                raise SpecgapError(f"the text is {too_large(MAX_TEXT)}", place)
 
 
 @dataclass(frozen=True, eq=False)

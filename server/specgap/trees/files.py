@@ -1,13 +1,14 @@
 """The user's disk, with the editor's buffers over it."""
 
+import copy
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
-
-MAX_FILE_BYTES = 64 << 20
+from specgap.trees.limits import most_bytes, too_large
+from specgap.trees.roots import Roots
 
 
 def absolute(path: Path) -> Path:
@@ -32,7 +33,19 @@ class Files:
     def __init__(self, buffers: Mapping[Path, str] | None = None) -> None:
         self.buffers = buffers or {}
         self.inputs: set[Path] = set()
+        self.roots: Roots | None = None
         self._above: set[Path] = set()
+
+    def within(self, roots: Roots | None) -> "Files":
+        """The same view and record, for a reader that may not leave the roots."""
+        view = copy.copy(self)
+        view.roots = roots
+        return view
+
+    def admit(self, path: Path) -> None:
+        self.depend_on(path)
+        if self.roots:
+            self.roots.admit(path)
 
     def depend_on(self, path: Path) -> None:
         """Note a file, or a folder with all that is below it."""
@@ -42,7 +55,7 @@ class Files:
     def is_affected(self, changes: Changes, apart: Set[Path] = frozenset()) -> bool:
         """Whether something changed at, below or above an input, other than the paths that are `apart`."""
         if not self._above:
-            self._above = {folder for path in self.inputs for folder in path.parents}
+            self._above.update(folder for path in self.inputs for folder in path.parents)
         below = any(changes.inside[path] - apart for path in self.inputs if path in changes.inside)
         return below or not self._above.isdisjoint(changes.paths)
 
@@ -55,14 +68,15 @@ class Files:
         return path.is_dir()
 
     def read(self, path: Path) -> bytes | None:
-        self.depend_on(path)
+        """None if there is no such file. A pipe or a device is none, and is not opened."""
+        self.admit(path)
         if path in self.buffers:
             return self.buffers[path].encode(errors="replace")
         try:
             if not path.is_file():
                 return None
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise SpecgapError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB", Place(path))
+            if path.stat().st_size > (limit := most_bytes(path.name)):
+                raise SpecgapError(too_large(limit), Place(path))
             return path.read_bytes()
         except FileNotFoundError:
             return None

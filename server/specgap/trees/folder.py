@@ -5,6 +5,8 @@ from pathlib import Path
 
 from specgap.model import Place, Span, SpecgapError
 from specgap.trees.files import Files
+from specgap.trees.limits import MAX_DEPTH, TOO_DEEP
+from specgap.trees.roots import is_gits, real
 from specgap.trees.tree import Listing, Tree
 
 NOT_CONTENT = frozenset({".git", "__pycache__", ".pytest_cache", ".DS_Store"})
@@ -14,7 +16,7 @@ class FolderTree(Tree):
     """Each file is read once, so the tree holds still. Links are followed only to files inside it."""
 
     def __init__(self, root: Path, files: Files) -> None:
-        files.depend_on(root)
+        files.admit(root)
         self._root = root
         self._files = files.untracked()
         self._unsaved = [path.relative_to(root).parts for path in files.buffers if root in path.parents]
@@ -47,12 +49,14 @@ class FolderTree(Tree):
         return self._root / path
 
     def _list(self, folder: str) -> Listing:
+        if folder.count("/") >= MAX_DEPTH:
+            raise SpecgapError(f"a folder in it {TOO_DEEP}", Place(self._root / folder.partition("/")[0]))
         files: set[str] = set()
         folders: set[str] = set()
         for entry in self._entries(self._root / folder):
             if entry.is_dir(follow_symlinks=False):
                 folders.add(entry.name)
-            elif entry.is_file() and (not entry.is_symlink() or self._is_inside(Path(entry))):
+            elif self._leads_inside(Path(entry)) if entry.is_symlink() else entry.is_file():
                 files.add(entry.name)
             elif entry.is_symlink():
                 self.unfollowed.append(Path(entry))
@@ -62,8 +66,9 @@ class FolderTree(Tree):
                 (files if len(parts) == len(here) + 1 else folders).add(parts[len(here)])
         return Listing(tuple(sorted(files - NOT_CONTENT)), tuple(sorted(folders - NOT_CONTENT)))
 
-    def _is_inside(self, link: Path) -> bool:
-        return link.resolve().is_relative_to(self._root.resolve())
+    def _leads_inside(self, link: Path) -> bool:
+        target, root = real(link), real(self._root)
+        return target.is_relative_to(root) and not is_gits(target.relative_to(root)) and link.is_file()
 
     @staticmethod
     def _entries(folder: Path) -> list[os.DirEntry[str]]:

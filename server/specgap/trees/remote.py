@@ -13,6 +13,11 @@ from specgap.trees.repository import Repository, environment
 PROTOCOLS = "https:http:ssh:git:file"
 """The others run programs that the address names."""
 MARK = "specgap.cloned"
+CLONED_KEY = re.compile(
+    r"core\.(?:repositoryformatversion|filemode|bare|ignorecase|precomposeunicode|symlinks|logallrefupdates)"
+    rf"|extensions\.(?:objectformat|refstorage)|remote\.origin\.url|{re.escape(MARK)}"
+)
+"""What `git clone` sets. Anyone can write the mark, and other settings can make a fetch run programs."""
 HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -38,21 +43,26 @@ def clone(url: str, path: Path) -> None:
 
 def is_ours(repository: Repository) -> bool:
     """Whether `clone` made it. Any other repository is only read."""
-    return _git("-C", str(repository.git_dir), "config", "--local", "--default=", MARK) == "true"
+    keys = _git(*_inside(repository), "config", "--local", "--name-only", "--list").split("\n")
+    return MARK in keys and all(map(CLONED_KEY.fullmatch, keys))
 
 
 def address(repository: Repository) -> str:
     """Where it was cloned from."""
-    return _git("-C", str(repository.git_dir), "config", "--local", "remote.origin.url")
+    return _git(*_inside(repository), "config", "--local", "remote.origin.url")
 
 
 def fetch(repository: Repository, url: str, revisions: list[str]) -> None:
     """Bring branches and tags up to date, then ask by hash for the commits that none of them leads to."""
-    command = ("-C", str(repository.git_dir), "fetch", "--quiet", "--tags", "--force", "--", url)
+    command = (*_inside(repository), "fetch", "--quiet", "--tags", "--force", "--", url)
     _git(*command, "+refs/heads/*:refs/heads/*")
     for revision in revisions:
         if HASH.fullmatch(revision) and repository.commit(revision) is None:
             _git(*command, f"{revision}:refs/specgap/{revision}", check=False)
+
+
+def _inside(repository: Repository) -> tuple[str, ...]:
+    return "-C", str(repository.git_dir), "--git-dir=.", "-c", f"core.hooksPath={os.devnull}"
 
 
 def _git(*arguments: str, check: bool = True) -> str:
@@ -64,6 +74,8 @@ def _git(*arguments: str, check: bool = True) -> str:
         )
     except FileNotFoundError as error:
         raise SpecgapError("git is not on PATH") from error
+    except ValueError as error:
+        raise SpecgapError("an address cannot hold a NUL character") from error
     if check and done.returncode:
         lines = os.fsdecode(done.stderr).strip().split("\n")
         cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])

@@ -7,12 +7,17 @@ import subprocess
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
 from specgap.trees.files import absolute
+from specgap.trees.limits import MAX_FILE_BYTES, too_large
 
-GIT = ("git", "-c", "protocol.allow=never", "-c", "core.fsmonitor=false")
+GIT = ("git", "-c", "core.fsmonitor=false")
+SEALED = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+"""A repository's own settings can overrule `protocol.allow`, but not these."""
+MAX_SECONDS = 120
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 READERS_KEPT = 4
 FRUGAL = [
@@ -28,28 +33,34 @@ _readers: OrderedDict[Path, subprocess.Popen[bytes]] = OrderedDict()
 _readers_lock = threading.Lock()
 
 
+class TooLarge(SpecgapError):
+    pass
+
+
 class Repository:
     """`checkout` is the top of its working tree, or None if it is bare."""
 
     def __init__(self, path: Path) -> None:
-        lines = _run(
-            path, "rev-parse", "--is-inside-work-tree", "--git-dir", "--git-common-dir", "--show-cdup"
-        )
+        stamp = _stamp(path)
+        lines = _locate_once(path, stamp) if stamp else _locate(path)
         inside, git_dir, common_dir, up = [*os.fsdecode(lines).split("\n"), ""][:4]
         self.git_dir = absolute(path / git_dir)
         self.common_dir = absolute(path / common_dir)
-        self.checkout = absolute(path / up) if inside == "true" else None
+        # `core.worktree` can name any folder, which is a checkout only if it has a `.git` of its own.
+        is_checkout = inside == "true" and os.path.lexists(path / up / ".git")
+        self.checkout = absolute(path / up) if is_checkout else None
         self.path = self.checkout or self.git_dir
 
     def commit(self, revision: str) -> str | None:
         """The full hash that a revision names now."""
         if not revision.isprintable():
             return None
-        found = self._ask(f"{revision}^{{commit}}")
+        found = self._ask(f"{revision}^{{commit}}", MAX_FILE_BYTES)
         return found[0] if found else None
 
-    def object(self, name: str) -> bytes | None:
-        found = self._ask(name)
+    def object(self, name: str, limit: int | None = None) -> bytes | None:
+        """Raises `TooLarge` if it has more bytes than the limit."""
+        found = self._ask(name, limit)
         return found[1] if found else None
 
     def changed(self, old: str, new: str) -> list[str]:
@@ -88,13 +99,13 @@ class Repository:
         keys = _run(self.path, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", check=False)
         return [(os.fsdecode(key), "") for key in keys.split(b"\0")[:-1]]
 
-    def _ask(self, name: str) -> tuple[str, bytes] | None:
+    def _ask(self, name: str, limit: int | None) -> tuple[str, bytes] | None:
         with _readers_lock:
             # A reader that has run for long may predate a new clone at the same path.
             was_running = self.git_dir in _readers
-            return self._ask_reader(name) or (self._ask_reader(name) if was_running else None)
+            return self._ask_reader(name, limit) or (self._ask_reader(name, limit) if was_running else None)
 
-    def _ask_reader(self, name: str) -> tuple[str, bytes] | None:
+    def _ask_reader(self, name: str, limit: int | None) -> tuple[str, bytes] | None:
         reader = _reader(self.git_dir)
         assert reader.stdin
         assert reader.stdout
@@ -103,6 +114,9 @@ class Repository:
             reader.stdin.flush()
             header = reader.stdout.readline().split()
             if len(header) == 3 and header[2].isdigit():
+                if limit and int(header[2]) > limit:
+                    _close(_readers.pop(self.git_dir))
+                    raise TooLarge(f"the object `{name}` is {too_large(limit)}", Place(self.path))
                 return header[0].decode(), reader.stdout.read(int(header[2]) + 1)[:-1]
         _close(_readers.pop(self.git_dir))
         return None
@@ -114,7 +128,27 @@ def environment(settings: Settings = ()) -> dict[str, str]:
     for number, (key, value) in enumerate(settings, first):
         kept |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     kept["GIT_CONFIG_COUNT"] = str(first + len(settings))
-    return {**kept, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+    return kept | SEALED
+
+
+def _locate(path: Path) -> bytes:
+    return _run(path, "rev-parse", "--is-inside-work-tree", "--git-dir", "--git-common-dir", "--show-cdup")
+
+
+@lru_cache(maxsize=256)
+def _locate_once(path: Path, stamp: object) -> bytes:
+    """The tasks of a data set open the same few repositories, and a process costs more than a small audit."""
+    return _locate(path)
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    """What changes if the repository at this very path is replaced or set up otherwise."""
+    git_dir = path / ".git" if os.path.lexists(path / ".git") else path
+    try:
+        config = (git_dir / "config").stat()
+        return (git_dir / "objects").stat().st_ino, config.st_ino, config.st_ctime_ns
+    except OSError:
+        return None
 
 
 def _run(
@@ -122,7 +156,12 @@ def _run(
 ) -> bytes:
     try:
         command = [*GIT, "-C", str(folder), *arguments]
-        done = subprocess.run(command, input=stdin, capture_output=True, env=environment(settings))
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, env=environment(settings), timeout=MAX_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        cause = f"`git {arguments[0]}` took longer than the limit of {MAX_SECONDS} seconds"
+        raise SpecgapError(cause, Place(folder)) from error
     except FileNotFoundError as error:
         raise SpecgapError(
             "git is needed to read this repository, and is not on PATH", Place(folder)

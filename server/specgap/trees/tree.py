@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from specgap.model import Place, Span
+from specgap.model import Place, Span, SpecgapError
+from specgap.trees.limits import MAX_FILES
 
 Suffix = str | tuple[str, ...]
 """How a file's name ends, or several such endings."""
@@ -60,10 +61,13 @@ class Tree(ABC):
 
     def walk(self, folder: str = "") -> Iterator[str]:
         """Every file below the folder."""
-        pending = [folder]
+        pending, seen = [folder], 0
         while pending:
             current = pending.pop()
             listing = self.listing(current)
+            # A few objects in git can stand for any number of folders.
+            if (seen := seen + len(listing.files) + len(listing.folders)) > MAX_FILES:
+                raise SpecgapError(f"the code has more than the limit of {MAX_FILES:,} files and folders")
             yield from (join(current, name) for name in listing.files)
             pending += [join(current, name) for name in reversed(listing.folders)]
 

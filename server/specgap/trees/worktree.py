@@ -4,8 +4,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from specgap.trees.commit import AbsentObject, CommitTree
-from specgap.trees.files import MAX_FILE_BYTES, Files
+from specgap.trees.files import Files
 from specgap.trees.folder import FolderTree
+from specgap.trees.limits import most_bytes
 from specgap.trees.overlay import Change
 from specgap.trees.tree import Tree
 
@@ -16,7 +17,7 @@ def worktree_change(base: CommitTree, checkout: Path, files: Files, apart: Colle
     """The checkout's differences from the base, less the task's own files, which are `apart`."""
     repository = base.repository
     files.depend_on(repository.git_dir)
-    disk = FolderTree(checkout, files)
+    disk = FolderTree(checkout, files.within(None))
     open_paths = [path.relative_to(checkout).as_posix() for path in files.buffers if checkout in path.parents]
     unsaved = repository.not_ignored([path for path in open_paths if not base.has(path)])
     new = [path for path in (*repository.untracked(), *unsaved) if INSTALLED.isdisjoint(path.split("/"))]
@@ -31,7 +32,7 @@ def worktree_change(base: CommitTree, checkout: Path, files: Files, apart: Colle
 def _differs(base: Tree, disk: Tree, checkout: Path, path: str) -> bool:
     if not (base.has(path) and disk.has(path)):
         return base.has(path) or disk.has(path)
-    if (checkout / path).is_file() and (checkout / path).stat().st_size > MAX_FILE_BYTES:
+    if (checkout / path).is_file() and (checkout / path).stat().st_size > most_bytes(path):
         return True
     if base.content_id(path) == disk.content_id(path):
         return False
