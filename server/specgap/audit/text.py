@@ -1,6 +1,7 @@
 """What a Markdown text states."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from markdown_it.token import Token
 from specgap.audit.prose import is_unmarked_code
 from specgap.languages import LANGUAGES
 from specgap.positions import Lines
+from specgap.trees.limits import MAX_DEPTH
 
 MARKDOWN = MarkdownIt("commonmark")
 
@@ -25,7 +27,7 @@ NOT_CODE = re.compile(
     r"|(?<![\w./-])[\w./-]+\.(?:md|rst|txt|ya?ml|toml|cfg|ini|html|png)\b(?!\()"
 )
 """Addresses, HTML attributes and the names of documents, whose dots and signs qualify nothing."""
-FROM_IMPORT = re.compile(r"\bfrom[ \t]+([\w.]+)[ \t]+import[ \t]+([\w, \t]+)")
+FROM_IMPORT = re.compile(r"\bfrom[ \t]+([\w.]{1,300})[ \t]+import[ \t]+([\w, \t]+)")
 CODE_TAG = re.compile(r"(?is)<(code|pre|tt|kbd)\b[^<>]*>(.*?)(?:</\1>|\Z)")
 QUALIFIER_BEFORE = re.compile(r"(?:(?<!\.)\.|::|(?<!\w)@)\Z")
 QUALIFIER_AFTER = re.compile(r"(?:\.|::)[^\W\d]|\((?!e?s\))|=(?!=)")
@@ -89,8 +91,9 @@ class Text:
         """Whether this very mention is an identifier, even if its block has the word in prose as well."""
         if not ORDINARY.fullmatch(word):
             return True
-        start = self.source.rfind("\n", 0, mention.start) + 1
-        is_ticked = self.source.count("`", start, mention.start) % 2 == 1
+        starts, ticks = self._marks
+        start = starts[bisect_left(starts, mention.start + 1) - 1]
+        is_ticked = (bisect_left(ticks, mention.start) - bisect_left(ticks, start)) % 2 == 1
         is_qualified = QUALIFIER_BEFORE.search(self.source, max(mention.start - 2, 0), mention.start)
         return mention.is_code and bool(
             is_ticked or is_qualified or QUALIFIER_AFTER.match(self.source, mention.end)
@@ -141,7 +144,7 @@ class Text:
                 segments[0] = wanted[0]
             if not is_file and self._is_subpath(mention, module):
                 return mention
-            for end in (n + 1 for n, segment in enumerate(segments) if segment == wanted[-1]):
+            for end in (n + 1 for n, segment in enumerate(segments[:MAX_DEPTH]) if segment == wanted[-1]):
                 if _agree(segments[:end], wanted) and (
                     is_file or end > 1 or self._is_module_name(mention, segments, has_namesake)
                 ):
@@ -168,10 +171,17 @@ class Text:
             if not re.search(r"(?i)module|package|file|from|import", around):
                 return False
         name = segments[0]
-        is_code = any(
-            found.is_code and found.start == mention.start for found in self._mentions.get(name, [])
-        )
-        return is_code or not ORDINARY.fullmatch(name)
+        return (name, mention.start) in self._in_code or not ORDINARY.fullmatch(name)
+
+    @cached_property
+    def _in_code(self) -> set[tuple[str, int]]:
+        return {(word, at.start) for word, found in self._mentions.items() for at in found if at.is_code}
+
+    @cached_property
+    def _marks(self) -> tuple[list[int], list[int]]:
+        """Where the lines start, and where the backticks are."""
+        starts, ticks = ([at.start() for at in re.finditer(mark, self.source)] for mark in ("(?m)^", "`"))
+        return starts, ticks
 
     @cached_property
     def _without_numbering(self) -> str:

@@ -12,15 +12,14 @@ from typing import NamedTuple
 from specgap.model import Place, Span, SpecgapError
 from specgap.trees.commit import AbsentObject
 from specgap.trees.diff import MAX_LINES, FileDiff, Hunk, Locator, parse_diff
-from specgap.trees.limits import most_bytes, too_large
+from specgap.trees.limits import Budget, most_bytes, too_large
 from specgap.trees.overlay import Change
 from specgap.trees.tree import Listing, Tree, blob_id
 
 MAX_FUZZ = 2
 """How many lines of context at each end of a hunk may differ from the file, as in GNU patch."""
 MAX_STEPS = 5_000_000
-"""The lines that one patch may have copied or compared. A long line counts once for each `STEP_BYTES`."""
-STEP_BYTES = 100
+"""A short patch can copy a long file many times, or have many hunks looked for among repeated lines."""
 
 
 class Content(NamedTuple):
@@ -88,19 +87,6 @@ class PatchedFile(Tree):
         return blob_id(self._data)
 
 
-class _Budget:
-    """A short patch can copy a long file many times, or have many hunks looked for among repeated lines."""
-
-    def __init__(self) -> None:
-        self.left = MAX_STEPS
-
-    def spend(self, lines: int, size: int, place: Place) -> None:
-        self.left -= lines + size // STEP_BYTES
-        if self.left < 0:
-            cause = f"applying the patch copies or compares more than the limit of {MAX_STEPS:,} lines"
-            raise SpecgapError(cause, place)
-
-
 def apply_patch(text: str, base: Tree, stored: Path | Place) -> tuple[Change, list[SpecgapError]]:
     """The files that the patch changes, and an error for each one to which it does not apply.
 
@@ -112,7 +98,7 @@ def apply_patch(text: str, base: Tree, stored: Path | Place) -> tuple[Change, li
 
     change: dict[str, PatchedFile | None] = {}
     problems: list[SpecgapError] = []
-    budget = _Budget()
+    budget = Budget(MAX_STEPS, "applying the patch")
     for diff in parse_diff(text, where):
         content: Content | AbsentObject
         try:
@@ -133,7 +119,7 @@ def apply_patch(text: str, base: Tree, stored: Path | Place) -> tuple[Change, li
 
 
 def _old_content(
-    diff: FileDiff, base: Tree, earlier: dict[str, PatchedFile | None], where: Locator, budget: _Budget
+    diff: FileDiff, base: Tree, earlier: dict[str, PatchedFile | None], where: Locator, budget: Budget
 ) -> Content:
     place = where(diff.line)
     if diff.old is None:
@@ -157,7 +143,7 @@ def _old_content(
     return Content(lines, [0] * len(lines), range(1, len(lines) + 1), text.endswith("\n"))
 
 
-def _apply(diff: FileDiff, old: Content, where: Locator, budget: _Budget) -> Content:
+def _apply(diff: FileDiff, old: Content, where: Locator, budget: Budget) -> Content:
     finder = _Finder(old.lines, budget, where(diff.line))
     lines: list[str] = []
     in_patch: list[int] = []
@@ -226,7 +212,7 @@ class _Finder:
     """Finds runs of lines in one file. It is indexed only once a hunk is not where it says."""
 
     lines: list[str]
-    budget: _Budget
+    budget: Budget
     place: Place
 
     def nearest(self, wanted: list[str], expected: int, earliest: int) -> int | None:

@@ -3,6 +3,7 @@
 import re
 
 from specgap.languages.protocol import Test, TestId
+from specgap.trees.limits import MAX_DEPTH
 from specgap.trees.tree import parent
 
 _ID = re.compile(r"(?:^|::|[./: ])((?:Test|Fuzz|Example|Benchmark)(?![a-z])\w*)(?:/(.*))?$", re.DOTALL)
@@ -23,7 +24,7 @@ def read_id(scored: str) -> TestId:
         return TestId((test[1],), test[2] or "", test[1])
     package = (scored[: test.start()] if test else scored).removeprefix("./").rstrip("/") or "."
     segments = package.split("/")
-    tails = ("/".join(segments[start:]) for start in range(1, len(segments) + 1))
+    tails = ("/".join(segments[start:]) for start in range(1, len(segments) + 1)[:MAX_DEPTH])
     packages = (package, *(f"{_ANY_ROOT}/{tail}" for tail in tails if "." in segments[0]))
     if test is None:
         return TestId(packages)

@@ -1,6 +1,7 @@
 """How runners spell a test's id. A key is a class's dotted name, perhaps with `#` and a method."""
 
 import re
+from itertools import takewhile
 
 from specgap.languages.protocol import Test, TestId
 
@@ -12,9 +13,9 @@ _FILE = re.compile(r"^(?:\S*/)?([\w$]+)\.java(?=$|[#:])")
 _SPELLINGS = tuple(
     re.compile(spelling, re.DOTALL)
     for spelling in (
-        r"(?P<method>[a-z_][\w$]*)(?P<variant>[\[{].*[\]}])?\((?P<class>(?:[\w$]+\.)+[A-Z][\w$]*|[\w$]*Test\w*)\)",
+        r"(?P<method>[a-z_][\w$]*)(?P<variant>[\[{].*[\]}])?\((?P<class>(?:[\w$]+\.)+[A-Z][\w$]*|(?=[\w$]*+\))[\w$]*Test\w*+)\)",
         rf"{_CLASS}(?:#|::?){_METHOD}{_VARIANT}",
-        rf"(?P<class>(?:[\w$]+\.)*?[A-Z][\w$]*(?:\.[A-Z][\w$]*)*)\.(?P<method>[a-z_][\w$]*){_VARIANT}",
+        rf"(?P<class>(?:[\w$]+\.){{0,100}}?[A-Z][\w$]*(?:\.[A-Z][\w$]*){{0,100}})\.(?P<method>[a-z_][\w$]*){_VARIANT}",
     )
 )
 
@@ -65,9 +66,8 @@ def read_id(scored: str) -> TestId:
 
 def _read_gradle(name: str, *steps: str) -> TestId:
     """`Outer > Inner > method() > [1] a`, in which any step may be a display name."""
-    while len(steps) > 1 and re.fullmatch(r"[A-Z][\w$]*", steps[0]):
-        name, steps = f"{name}.{steps[0]}", steps[1:]
-    title = " > ".join(steps)
+    inner = list(takewhile(re.compile(r"[A-Z][\w$]*").fullmatch, steps[:-1]))
+    name, title = ".".join((name, *inner)), " > ".join(steps[len(inner) :])
     if found := re.fullmatch(_METHOD + _VARIANT, title, re.DOTALL):
         return _of_method(name, found["method"], found["variant"] or "")
     return _of_title(name, title)

@@ -3,13 +3,14 @@
 import re
 
 from specgap.languages.protocol import TestId
+from specgap.trees.limits import MAX_DEPTH
 
 NODE_ID = re.compile(
     r"(?P<path>[^\s:\[]+\.py|[^:\[]+\.py(?=::))(?:::(?P<names>[\w:().]+))?(?P<variant>[\[ ].*)?", re.DOTALL
 )
 UNITTEST_ID = re.compile(r"(?P<test>\w+) \((?P<holder>\w+(?:\.\w+)+)\)(?P<variant>.*)", re.DOTALL)
 DOTTED_ID = re.compile(r"(?P<dotted>[\w-]+(?:(?:\.|::)[\w-]+)*)(?P<variant>\[.*)?", re.DOTALL)
-EXPANDED = re.compile(r"(test\w*?)(_\d+(?:_\w*)?)")
+EXPANDED = re.compile(r"(test\w*?)(_\d++(?:_\w*)?)")
 
 
 def keys_of(path: str, names: tuple[str, ...], summary: str = "") -> tuple[str, ...]:
@@ -55,4 +56,4 @@ def _reading(keys: list[str], names: list[str], variant: str | None) -> TestId:
 
 def _tails(path: str) -> list[str]:
     parts = path.removeprefix("./").removesuffix(".py").split("/")
-    return [".".join(parts[start:]) for start in range(len(parts))]
+    return [".".join(parts[start:]) for start in range(len(parts))[:MAX_DEPTH]]

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from specgap.languages.protocol import Test, TestId
 from specgap.trees.tree import join
 
-_DOC_TEST = re.compile(r"(?:\S+ )?(?P<file>\S+\.rs) - (?:.*?(?P<item>\w+)\S* )?\(line \d+\).*")
+_DOC_TEST = re.compile(
+    r"(?:\S+ )?(?P<file>\S+\.rs) - (?:.*?(?<!\S)[^\w\s]*+(?P<item>\w++)\S*+ )?\(line \d+\).*"
+)
 _ID = re.compile(
-    r"(?:(?P<binary>[\w-]+(?:::[\w/-]+)?)(?::? +|\$))?(?P<path>\w+(?:::[^\s:]+)*)(?: - should panic)?"
+    r"(?:(?P<binary>[\w-]+(?:::[\w/-]+)?)(?::? +|\$))?(?P<path>\w+(?:::[^\s:]+){0,100})(?: - should panic)?"
 )
 
 
@@ -43,6 +45,6 @@ def read_id(scored: str) -> TestId:
         keys.append(f"*{segments[0]}")
     keys.append(prefix)  # The root of a target, in which a macro may generate tests.
     word = next(
-        (each for each in reversed(segments) if not re.match(r"case_\d|\w+_\d+_|\w*_expects", each)), None
+        (each for each in reversed(segments) if not re.match(r"case_\d|\w+_\d++_|\w*_expects", each)), None
     )
     return TestId(tuple(keys), found["path"], word)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from specgap.languages.protocol import Test, TestId
 from specgap.languages.typescript.paths import is_test, stem
+from specgap.trees.limits import MAX_DEPTH
 
 HOLE = "\0"
 
@@ -20,6 +21,8 @@ _WHOLE_FILE = re.compile(r"|test suite|.*\(\d+ assertions\)")
 _OTHER_LANGUAGE = re.compile(r"\S+\.(?:py|rs|go|java)\b")
 _EXPORTED = re.compile(r"[\w$]+\.(test[A-Z\d_]\w*)")
 _ENDINGS = (8, 4, 2, 1, 0)
+_LONGEST_START = 100
+"""How many of the words before a hole are compared."""
 _UNSEEN = "?"
 
 
@@ -76,7 +79,7 @@ def _innermost(scored: str) -> str:
 def _spellings_of(path: str) -> list[str]:
     """A runner may start in any folder, and may run the `.js` that a `.ts` file is compiled to."""
     segments = stem(path).split("/")
-    return [f"/{stem(path)}", *("/".join(segments[start:]) for start in range(len(segments)))]
+    return [f"/{stem(path)}", *("/".join(segments[start:]) for start in range(len(segments))[:MAX_DEPTH])]
 
 
 def _words(title: str) -> list[str]:
@@ -89,7 +92,7 @@ def _pattern(title: str) -> str:
     if not holes:
         return " ".join(words)
     ending = next(length for length in _ENDINGS if length < len(words) - holes[-1])
-    return _with_hole(words, holes[0], ending)
+    return _with_hole(words, min(holes[0], _LONGEST_START), ending)
 
 
 def _with_hole(words: Sequence[str], start: int, ending: int) -> str:
@@ -99,5 +102,5 @@ def _with_hole(words: Sequence[str], start: int, ending: int) -> str:
 def _keys(file: str, words: Sequence[str]) -> Iterator[str]:
     """The title itself, then each pattern that it fits, the closest first."""
     yield f"{file}|{' '.join(words)}"
-    for kept in range(len(words) - 1, -1 if file else 0, -1):
+    for kept in range(min(len(words) - 1, _LONGEST_START + _ENDINGS[0]), -1 if file else 0, -1):
         yield from (f"{file}|{_with_hole(words, kept - end, end)}" for end in _ENDINGS if end <= kept)

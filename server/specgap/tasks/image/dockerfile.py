@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from specgap.model import Place, Span
 from specgap.positions import LINE_END
-from specgap.tasks.image.machine import Doubt, Machine, matching
-from specgap.tasks.image.scripts import Scripts
+from specgap.tasks.image.machine import MOST_STEPS, Doubt, Machine, matching
+from specgap.tasks.image.scripts import WORD_STEPS, Scripts, placed
 from specgap.tasks.image.shell import commands, expand
 from specgap.tasks.image.trees import Written
+from specgap.trees.limits import Budget
 from specgap.trees.overlay import Overlay
 from specgap.trees.tree import Tree, decode, join
 
@@ -38,11 +39,20 @@ class Instruction(NamedTuple):
 
 def build(text: str, file: Path, context: Tree, mount: tuple[str, Tree] | None) -> Machine:
     """The last stage. `mount` is the repository that it clones, and where."""
+    with placed(Place(file)):
+        return _build(text, file, context, mount)
+
+
+def _build(text: str, file: Path, context: Tree, mount: tuple[str, Tree] | None) -> Machine:
     stages: dict[str, Machine] = {}
     machine = defaults = Machine(doubts=[Doubt("", "the Dockerfile has no `FROM`", Place(file))])
     for step in _instructions(text):
         place = Place(file, Span(step.line, 1, step.line + 1, 1))
-        words = [expand(word, machine.variables) for word in _words(step.text)]
+        machine.budget.spend(WORD_STEPS + len(machine.variables) // 10 + len(machine.doubts))
+        words = []
+        for word in _words(step.text):
+            words.append(expand(word, machine.variables))
+            machine.budget.spend(WORD_STEPS, len(words[-1]))
         named = [word for word in words if not word.startswith("--")]
         if step.verb == "FROM" and named:
             image = expand(named[0], defaults.variables)
@@ -50,7 +60,7 @@ def build(text: str, file: Path, context: Tree, mount: tuple[str, Tree] | None) 
                 machine = earlier.fork()
             else:
                 machine = _start(image, place)
-                machine.mount = mount
+                machine.mount, machine.budget = mount, defaults.budget
                 machine.variables |= defaults.variables
             stages[named[-1].lower() if len(named) > 2 else str(len(stages))] = machine
         elif step.verb == "WORKDIR" and named:
@@ -70,10 +80,14 @@ def build(text: str, file: Path, context: Tree, mount: tuple[str, Tree] | None) 
 def without_ignored(context: Tree) -> Tree:
     """The build context, less what its `.dockerignore` lists."""
     ignored: dict[str, None] = {}
+    budget = Budget(MOST_STEPS, "reading `.dockerignore`")
+    place = context.locate(".dockerignore", Span(1, 1, 1, 1))
     for line in map(str.strip, decode(context.read(".dockerignore") or b"").splitlines()):
         if line and not line.startswith("#"):
+            budget.spend(WORD_STEPS, 0, place)
             for path, is_folder in matching(context, Machine().path(line.removeprefix("!"))):
                 for file in context.walk(path) if is_folder else [path]:
+                    budget.spend(1, 0, place)
                     ignored.pop(file, None)
                     ignored.update({} if line.startswith("!") else {file: None})
     return Overlay(context, ignored)

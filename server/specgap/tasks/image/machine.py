@@ -9,10 +9,12 @@ from typing import NamedTuple
 from specgap.languages import language_of
 from specgap.model import Place, SpecgapError
 from specgap.tasks.image.trees import Empty, Moved, below
+from specgap.trees.limits import MAX_DEPTH, TOO_DEEP, Budget
 from specgap.trees.overlay import Change, Overlay
 from specgap.trees.tree import Tree, ancestors, join, parent
 
 MOST_FILES = 200_000
+MOST_STEPS = 3_000_000
 
 
 class Doubt(NamedTuple):
@@ -44,13 +46,17 @@ class Machine:
     doubts: list[Doubt] = field(default_factory=list)
     installed: set[str] = field(default_factory=set)
     """The words given to pip and its like."""
+    budget: Budget = field(default_factory=lambda: Budget(MOST_STEPS, "reading the task's scripts"))
+    """Its forks share it."""
 
     def fork(self) -> "Machine":
         parts = ("variables", "files", "folders", "clones", "doubts", "installed")
+        self.budget.spend(sum(len(getattr(self, name)) for name in parts) // 10)
         return replace(self, **{name: getattr(self, name).copy() for name in parts})
 
     def path(self, word: str) -> str:
         word = f"/root{word[1:]}" if word.partition("/")[0] == "~" else word
+        self.budget.spend(0, len(self.cwd))
         return posixpath.normpath(posixpath.join("/", self.cwd, word)).lstrip("/")
 
     def tree(self, folder: str = "") -> Tree:
@@ -64,6 +70,7 @@ class Machine:
 
     def change(self, folder: str, since: "Machine | None" = None) -> Change:
         old = since.files if since else {}
+        self.budget.spend(len(self.files))
         return {
             rest: tree and Moved(tree, path, rest)
             for path, tree in self.files.items()
@@ -85,6 +92,8 @@ class Machine:
         return bool(self.mount and rest is not None and (not rest or any(self.mount[1].listing(rest))))
 
     def make_folder(self, path: str) -> None:
+        if path.count("/") >= MAX_DEPTH:
+            raise SpecgapError(f"a folder that a script makes {TOO_DEEP}")
         while path not in self.folders:
             self.folders.add(path)
             path = parent(path)
@@ -92,6 +101,11 @@ class Machine:
     def write(self, path: str, tree: Tree, inner: str) -> None:
         if len(self.files) > MOST_FILES:
             raise SpecgapError(f"the task's scripts make more than {MOST_FILES} files")
+        self.budget.spend(1, len(path))
+        # A copy of a copy would otherwise lie behind all the trees that it passed through.
+        while isinstance(tree, Overlay):
+            lower, change = tree.parts
+            tree = change.get(inner) or lower
         self.files[path] = Moved(tree, inner, path)
         self.make_folder(parent(path))
 
@@ -116,11 +130,9 @@ def matching(tree: Tree, pattern: str) -> Iterator[tuple[str, bool]]:
     for part in filter(None, pattern.split("/")):
         if part == "**":
             inside = (path for folder, is_folder in found if is_folder for path in tree.walk(folder))
-            tops = [folder for folder, _ in found]
+            tops = {folder for folder, _ in found}
             folders = {above for path in inside for above in ancestors(parent(path))}
-            found = [
-                (path, True) for path in sorted(folders) if any(below(path, top) is not None for top in tops)
-            ]
+            found = [(path, True) for path in sorted(folders) if not tops.isdisjoint(ancestors(path))]
             continue
         listings = [(folder, tree.listing(folder)) for folder, is_folder in found if is_folder]
         found = [

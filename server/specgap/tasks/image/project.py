@@ -23,6 +23,7 @@ TESTS, SOLUTION, USUAL_ROOT = "tests", "solution", "app"
 SEARCH_PATH = re.compile(r"(?m)^[ \t]*sys\.path\.(?:append|insert)\((.*)")
 IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import) +(\w+)")
 ABSOLUTE = r"""["'](/[\w./-]*)["']"""
+ASSIGNED = re.compile(rf"(?m)^[ \t]*(\w+) *= *(?:Path\()?{ABSOLUTE}\)?[ \t\r]*$")
 ADVICE = f"; add `tests = ` with a patch or a folder under `[task]` in the task's {MANIFEST}"
 INSTALLED = "installed-requirements.txt"
 """Tells the Python reader which imports are of something other than the project."""
@@ -200,8 +201,9 @@ class Project:
 
 
 def _added_paths(source: str) -> Iterator[str]:
+    names: set[str] = set()
     for arguments in SEARCH_PATH.findall(source):
-        names = "|".join(re.findall(r"[A-Za-z_]\w*", arguments)) or "(?!)"
-        assigned = re.findall(rf"(?m)^[ \t]*(?:{names}) *= *(?:Path\()?{ABSOLUTE}\)?[ \t\r]*$", source)
-        is_joined = "+" in arguments
-        yield from [] if is_joined else re.findall(ABSOLUTE, arguments) or assigned
+        if "+" not in arguments:
+            yield from (written := re.findall(ABSOLUTE, arguments))
+            names.update([] if written else re.findall(r"[A-Za-z_]\w*", arguments))
+    yield from (path for name, path in ASSIGNED.findall(source) if name in names)

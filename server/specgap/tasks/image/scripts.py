@@ -1,6 +1,8 @@
 """What a script does to a container's files. Whatever else may write code there is noted as a doubt."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from specgap.languages import language_of
@@ -16,6 +18,7 @@ FILE_NAME = re.compile(r"[\w./*${}-]+")
 DIRNAME = r"""\$\(dirname "?\$(?:0|\{BASH_SOURCE\[0]})"?\)"""
 OWN_FOLDER = re.compile(rf"""\$\(cd "?{DIRNAME}"? *&& *pwd\)|{DIRNAME}""")
 MOST_SCRIPTS = 50
+WORD_STEPS = 10
 SHELLS = frozenset({"bash", "sh", "source", "."})
 INSTALLERS = frozenset({"pip", "pip3", "uv", "uvx", "conda", "mamba", "poetry", "pipx"})
 UNPACKERS = frozenset({"tar", "unzip", "7z", "unrar", "svn", "hg", "rsync"})
@@ -23,6 +26,15 @@ EDITORS = frozenset({"awk", "ed", "vim", "vi", "nano", "ln", "wget", "curl", "fi
 INTERPRETER = re.compile(r"python[\d.]*|node|ruby")
 WRITES = re.compile(r"""\bopen\(|\bwrite|\bshutil\.|\bsubprocess\.|\bos\.system""")
 VALUED = frozenset({"-b", "--branch", "--depth", "-o", "--origin", "-c", "--filter", "-j", "--reference"})
+
+
+@contextmanager
+def placed(place: Place) -> Iterator[None]:
+    """A machine knows nothing of the script that takes it past a limit."""
+    try:
+        yield
+    except SpecgapError as error:
+        raise SpecgapError(error.cause, error.place or place) from error
 
 
 class Scripts:
@@ -37,7 +49,10 @@ class Scripts:
     def read(self, script: str, file: Path, line: int = 1) -> None:
         machine = self._machine
         outer, piped = [machine.cwd], None
-        for command in commands(script, line):
+        with placed(Place(file)):
+            machine.budget.spend(0, len(script))
+            found = commands(script, line)
+        for command in found:
             outer += [machine.cwd] * (command.depth + 1 - len(outer))
             if command.depth + 1 < len(outer):
                 machine.cwd = outer[command.depth + 1]
@@ -45,7 +60,11 @@ class Scripts:
             if command.joint == "||" or not (command.words or command.output):
                 continue
             self._place = Place(file, Span(command.line, 1, command.line + 1, 1))
-            piped = self._run(command, piped if command.joint == "|" else None)
+            with placed(self._place):
+                # Each word may be compared with every doubt, clone and variable.
+                held = len(machine.doubts) + len(machine.clones) + len(machine.variables) // 50
+                machine.budget.spend(len(command.words) * (WORD_STEPS + held // 4))
+                piped = self._run(command, piped if command.joint == "|" else None)
 
     def _run(self, command: Command, piped: Tree | None) -> Tree | None:
         """What the command prints, if that is known."""
@@ -59,10 +78,12 @@ class Scripts:
         given = piped
         if heredoc := command.heredoc:
             text = heredoc.text if command.is_literal else expand(heredoc.text, machine.variables, IN_HEREDOC)
+            machine.budget.spend(0, len(text))
             given = self._written(Text(text, heredoc.line))
         elif command.input:
             given = self._file(self._expanded(command.input))
         printed = self._call(words, given) if words else Written(b"")
+        machine.budget.spend(0, len(printed.data) if isinstance(printed, Written) else 0)
         if command.output is None:
             return printed
         self._put(self._expanded(command.output), printed, command.appends)
@@ -72,7 +93,7 @@ class Scripts:
         name, arguments = words[0].rpartition("/")[2], words[1:]
         named = list(operands(arguments))
         if name == "cat":
-            return _joined([self._file(word) for word in named] or [given])
+            return self._joined([self._file(word) for word in named] or [given])
         if name in ("echo", "printf"):
             return _printed(name, arguments)
         if name == "tee":
@@ -108,7 +129,9 @@ class Scripts:
         named = list(operands(arguments))
         if name in INSTALLERS or arguments[:2] == ["-m", "pip"]:
             listed = (
-                decode(_data(file)) for word in named if word.endswith(".txt") and (file := self._file(word))
+                decode(self._data(file))
+                for word in named
+                if word.endswith(".txt") and (file := self._file(word))
             )
             machine.installed.update(named, listed)
         elif name in UNPACKERS:
@@ -129,7 +152,7 @@ class Scripts:
             self._doubt_code(" ".join(arguments), name)
         elif INTERPRETER.fullmatch(name) and "-m" not in arguments:
             script = self._file(named[0]) if named and "-c" not in arguments else given
-            program = decode(_data(script)) if script else " ".join(arguments) * ("-c" in arguments)
+            program = decode(self._data(script)) if script else " ".join(arguments) * ("-c" in arguments)
             if WRITES.search(program):
                 self._doubt_code(" ".join(re.findall(r"""["']([^"'\s]+)["']""", program)), name)
 
@@ -140,7 +163,7 @@ class Scripts:
             self._doubt("/", "source")
             return
         cwd, stored = machine.cwd, script.locate("", Span(1, 1, 1, 1)) or place
-        self.read(decode(_data(script)), stored.file, stored.span.line if stored.span else 1)
+        self.read(decode(self._data(script)), stored.file, stored.span.line if stored.span else 1)
         machine.cwd, self._place = machine.cwd if keeps_folder else cwd, place
 
     def _enter(self, word: str) -> None:
@@ -149,9 +172,9 @@ class Scripts:
 
     def _put(self, word: str, content: Tree | None, appends: bool) -> None:
         old = self._file(word) if appends else None
-        if old and content and not _data(content):
+        if old and content and not self._data(content):
             return
-        whole = _joined([old, content]) if old else content
+        whole = self._joined([old, content]) if old else content
         if whole is None or "$" in word:
             self._doubt_code(word, ">")
         else:
@@ -220,7 +243,7 @@ class Scripts:
             return
         folder, stored = machine.path(word), patch.locate("", Span(1, 1, 1, 1))
         # Blank lines in front give each line of the patch the number that it has in its script.
-        text = "\n" * (stored.span.line - 1 if stored and stored.span else 0) + decode(_data(patch))
+        text = "\n" * (stored.span.line - 1 if stored and stored.span else 0) + decode(self._data(patch))
         try:
             change, problems = apply_patch(text, machine.tree(folder), stored.file if stored else self._place)
         except SpecgapError as error:
@@ -246,10 +269,12 @@ class Scripts:
 
     def _expanded(self, word: str) -> str:
         machine = self._machine
-        return expand(
+        expanded = expand(
             OWN_FOLDER.sub(self._home, word).replace("$(pwd)", "${PWD}"),
             machine.variables | {"PWD": f"/{machine.cwd}", "HOME": "/root"},
         )
+        machine.budget.spend(0, len(expanded))
+        return expanded
 
     def _matching(self, word: str) -> list[tuple[str, bool]]:
         return list(matching(self._machine.tree(), self._machine.path(word)))
@@ -263,18 +288,17 @@ class Scripts:
     def _written(self, text: Text) -> Tree:
         return Written(text.text.encode(), self._place.file, text.line)
 
+    def _data(self, file: Tree) -> bytes:
+        data = file.read("") or b""
+        self._machine.budget.spend(0, len(data))
+        return data
 
-def _data(file: Tree) -> bytes:
-    return file.read("") or b""
-
-
-def _joined(parts: list[Tree | None]) -> Tree | None:
-    if len(parts) == 1:
-        return parts[0]
-    known = [_data(part) for part in parts if part]
-    return (
-        Written(b"".join(known)) if len(known) == len(parts) and sum(map(len, known)) < MOST_BYTES else None
-    )
+    def _joined(self, parts: list[Tree | None]) -> Tree | None:
+        if len(parts) == 1:
+            return parts[0]
+        known = [self._data(part) for part in parts if part]
+        is_known = len(known) == len(parts) and sum(map(len, known)) < MOST_BYTES
+        return Written(b"".join(known)) if is_known else None
 
 
 def _printed(name: str, arguments: list[str]) -> Tree | None:
@@ -284,6 +308,8 @@ def _printed(name: str, arguments: list[str]) -> Tree | None:
         return Written(((text.replace("\\n", "\n") if "-e" in arguments else text) + ending).encode())
     form, *values = arguments or [""]
     if form.count("%") != form.count("%s") or form.count("%s") != bool(values):
+        return None
+    if len(form) * len(values) > MOST_BYTES:
         return None
     return Written(
         "".join(form.replace("\\n", "\n").replace("%s", value) for value in values or [""]).encode()

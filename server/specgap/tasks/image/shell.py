@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from specgap.model import SpecgapError
 from specgap.positions import LINE_END
+from specgap.trees.limits import Budget
 
 MOST_BYTES = 16 << 20
-SUBSTITUTION = r"\$\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|\$\{[^}\n]*+\}|`[^`]*+`"
+MOST_TOKENS = 500_000
+HEREDOC_STEPS = 50
+SUBSTITUTION = r"\$\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|\$\{[^}\n]{0,500}+\}|`[^`]*+`"
 DOUBLE_QUOTED = rf'"(?:{SUBSTITUTION}|[^"\\]|\\.)*+"'
 TOKEN = re.compile(
     r"(?s)(?P<blank>(?:[ \t]|\\\n)+|#[^\n]*)|(?P<redirect>\d?(?:<<<|<<-?|>>|>&|<&|>\|?|<)|&>>?)"
@@ -68,8 +71,9 @@ def commands(script: str, line: int = 1) -> list[Command]:
     """Some are empty, and show only that a subshell has ended."""
     script = LINE_END.sub("\n", script)
     found, waiting = [Command(line, 0, "")], list[tuple[Command, str, bool]]()
-    at, redirect = 0, ""
+    at, redirect, budget = 0, "", Budget(MOST_TOKENS, "splitting a script into words")
     while token := TOKEN.match(script, at):
+        budget.spend(1, token.end() - at)
         at, command, text = token.end(), found[-1], token[0]
         line += text.count("\n")
         if token.lastgroup == "redirect":
@@ -83,6 +87,7 @@ def commands(script: str, line: int = 1) -> list[Command]:
             command.words.append(text)
         elif token.lastgroup == "end":
             while text == "\n" and waiting:
+                budget.spend(HEREDOC_STEPS)
                 at, line = _heredoc(*waiting.pop(0), script, at, line)
             is_empty = not (command.words or command.output)
             joint = command.joint if is_empty and text in "\n(" else text
