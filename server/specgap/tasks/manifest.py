@@ -240,8 +240,7 @@ class Manifest:
 def read_manifest(folder: Path, files: Files) -> Manifest | None:
     path = folder / MANIFEST
     if os.path.islink(path):  # noqa: PTH114
-        files.depend_on(path)
-        _roots(folder, files).admit(path)
+        files.within(_roots(folder, files)).admit(path)
     text = files.within(None).text(path) if files.is_file(path) else None
     return None if text is None else parse_manifest(path, text)
 

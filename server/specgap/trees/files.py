@@ -43,9 +43,15 @@ class Files:
         return view
 
     def admit(self, path: Path) -> None:
+        """Note a path that is in the roots. Of any other only a link is noted, which may be mended."""
+        try:
+            if self.roots:
+                self.roots.admit(path)
+        except SpecgapError:
+            if os.path.islink(path):  # noqa: PTH114
+                self.depend_on(path)
+            raise
         self.depend_on(path)
-        if self.roots:
-            self.roots.admit(path)
 
     def depend_on(self, path: Path) -> None:
         """Note a file, or a folder with all that is below it."""
@@ -64,7 +70,7 @@ class Files:
         return path in self.buffers or path.is_file()
 
     def is_folder(self, path: Path) -> bool:
-        self.depend_on(path)
+        self.admit(path)
         return path.is_dir()
 
     def read(self, path: Path) -> bytes | None:
