@@ -3,7 +3,7 @@
 import pytest
 
 import specgap
-from specgap.audit.scene import lines_of
+from specgap.audit.lines import lines_of
 from specgap.languages import language_of
 from specgap.languages.sketch import sketch
 from specgap.trees.commit import AbsentObject
@@ -459,6 +459,9 @@ def test_adjacent_strings_have_nodes_for_their_holes():
 
 def test_a_file_that_a_partial_clone_lacks_has_no_lines():
     class Partial:
+        def content_id(self, path):
+            return "absent"
+
         def read(self, path):
             raise AbsentObject(path)
 

@@ -1,8 +1,7 @@
 """What the tests use that the base lacks. `languages/protocol.py` has the table that this follows."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,14 +9,13 @@ from typing import Any, NamedTuple
 
 from specgap.audit.checks import CHECKS
 from specgap.audit.checks.check import Check
+from specgap.audit.lines import WORD, words, words_of
 from specgap.audit.scene import Scene, Sides
 from specgap.audit.surroundings import Surroundings, Survey
 from specgap.audit.text import ORDINARY
 from specgap.languages.protocol import CannotTell, Found, Impact, Language, Missing, Program, Reference, Test
 from specgap.model import CONFIDENCES, Confidence, Span, Symbol, Unchecked
-from specgap.trees.tree import Tree, decode
-
-WORD = re.compile(r"\w+")
+from specgap.trees.tree import Tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,34 +107,48 @@ class _Comparison:
             symbol.key: survey.around(symbol, self._solved.get(symbol.key)) for symbol in symbols
         }
         changed = (*self._sides.tests, *filter(self._language.is_source, self._sides.solution or ()))
-        vocabulary = _words(decode(self._sides.after.read(path) or b"") for path in changed if ordered)
+        vocabulary = _words_in(self._sides.after, changed if ordered else ())
         tests = self._tests if ordered or not self._sides.is_proven else frozenset()
         evidence = {check: check.gather(self._scene) for check in CHECKS}
-        return Analysis(
-            self._language, ordered, tests, tuple(unchecked), surroundings, frozenset(vocabulary), evidence
-        )
+        return Analysis(self._language, ordered, tests, tuple(unchecked), surroundings, vocabulary, evidence)
 
     @cached_property
     def _tests(self) -> frozenset[Test]:
         return frozenset(test for path in self._sides.tests for test in self._before.tests(path))
 
-    def _suspects(self, path: str, lines: list[str]) -> Sequence[Reference]:
-        """A name that neither change mentions resolves as it did before, when the tests passed."""
+    def _needed(self, path: str, lines: Sequence[str]) -> list[tuple[Reference, _Known | Missing]]:
+        """A name that neither change mentions resolves as it did before, when the tests passed.
+
+        So does one on an old line, unless the solution could declare it or a new line needs it too.
+        """
         if self._after is None:
-            return self._before.references(path)
-        changed = self._declarable
-        if changed is None:
-            changed = (
-                _words(set(lines).difference(self._scene.lines(self._sides.base, path)))
-                | self._solution_words
-            )
-        elif changed.isdisjoint(_words(lines)):
-            return ()
-        return [use for use in self._before.references(path) if changed.issuperset(WORD.findall(use.name))]
+            return self._resolved(path, self._before.references(path))
+        if self._sides.is_proven and self._declarable is not None:
+            is_concerned = not self._declarable.isdisjoint(words_of(self._sides.before, path))
+            return self._resolved(path, self._named(path, self._declarable) if is_concerned else ())
+        new = set(lines).difference(self._scene.lines(self._sides.base, path))
+        suspects = self._named(path, words(new) | self._solution_words)
+        numbers = {at for at, line in enumerate(lines, 1) if line in new}.union(self._scene.test_lines(path))
+        supplied = self._solution_words if self._declarable is None else self._declarable
+        names = {name for name in {use.name for use in suspects} if supplied.issuperset(WORD.findall(name))}
+        first = self._resolved(
+            path, (use for use in suspects if use.span.line in numbers and use.name not in names)
+        )
+        names.update(use.name for use, _ in first)
+        return self._resolved(path, (use for use in suspects if use.name in names))
+
+    def _named(self, path: str, known: Set[str]) -> list[Reference]:
+        """The references whose names are made of these words."""
+        references = self._before.references(path)
+        names = {name for name in {use.name for use in references} if known >= set(WORD.findall(name))}
+        return [use for use in references if use.name in names]
+
+    def _resolved(self, path: str, uses: Iterable[Reference]) -> list[tuple[Reference, _Known | Missing]]:
+        return [(use, need) for use in uses if (need := self._need(path, use))]
 
     def _hits(self, path: str) -> list[Hit]:
         lines = self._scene.lines(self._sides.before, path)
-        needed = [(use, need) for use in self._suspects(path, lines) if (need := self._need(path, use))]
+        needed = self._needed(path, lines)
         # In a test file, unlike a helper module, a use that blocks nothing is surely dead code.
         must_block = needed and self._language.is_test(path) and any(test.declared for test in self._tests)
         guessed = {use.name for use, need in needed if isinstance(need, Missing)}
@@ -201,14 +213,14 @@ class _Comparison:
     def _solution_words(self) -> set[str]:
         """The words of the lines that the solution adds or removes, and of its paths."""
         added, removed = self._changed_lines
-        return _words((*added, *removed, *(self._sides.solution or ())))
+        return words((*added, *removed, *(self._sides.solution or ())))
 
     @cached_property
     def _declarable(self) -> set[str] | None:
-        """All that a proven solution can supply, where the language can tell."""
-        words = self._language.declarable(*self._changed_lines) if self._sides.is_proven else None
+        """All that the solution can supply, where the language can tell."""
+        names = self._language.declarable(*self._changed_lines)
         new_files = (path for path in self._sides.solution or () if not self._sides.base.has(path))
-        return None if words is None else words | _words(new_files)
+        return None if names is None else names | words(new_files)
 
     @cached_property
     def _changed_lines(self) -> tuple[list[str], list[str]]:
@@ -218,8 +230,8 @@ class _Comparison:
             old, new = (
                 Counter(self._scene.lines(tree, path)) for tree in (self._sides.base, self._sides.after)
             )
-            added += new - old
-            removed += old - new
+            for line, _ in old.items() ^ new.items():
+                (added if new[line] > old[line] else removed).append(line)
         return added, removed
 
     @cached_property
@@ -230,16 +242,12 @@ class _Comparison:
     @cached_property
     def _added_names(self) -> set[str]:
         """Plain words are left out, since a comment's "drains" does not make `drain` half-typed."""
-        added = self._words_in(self._sides.after) - self._words_in(self._sides.base)
-        return {word for word in added if not ORDINARY.fullmatch(word)}
-
-    def _words_in(self, tree: Tree) -> set[str]:
-        """The words of the source files that the solution changes, as this tree has them."""
-        return _words(decode(tree.read(path) or b"") for path in self._solution_sources)
+        old, new = (_words_in(tree, self._solution_sources) for tree in (self._sides.base, self._sides.after))
+        return {word for word in new - old if not ORDINARY.fullmatch(word)}
 
     def _note_damage(self, program: Program[Any], path: str) -> None:
         self._damaged[path] = self._damaged.get(path) or program.damage(path)
 
 
-def _words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in WORD.findall(text)}
+def _words_in(tree: Tree, paths: Iterable[str]) -> frozenset[str]:
+    return frozenset[str]().union(*(words_of(tree, path) for path in paths))

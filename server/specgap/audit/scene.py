@@ -1,17 +1,15 @@
 """One language's part of a task, opened once for the names and for every other check."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from specgap.languages import language_of
+from specgap.audit.lines import held, lines_added, lines_of
 from specgap.languages.protocol import Language, Program
 from specgap.languages.sketch import Form, Node, sketch
 from specgap.model import Span
-from specgap.trees.commit import AbsentObject
-from specgap.trees.tree import Tree, decode
+from specgap.trees.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -54,8 +52,8 @@ class Scene:
         self.language = language
         self.sides = sides
         self.lines = cache(lines_of)
-        self.added_lines = cache(self._added_lines)
-        self._sketch = cache(sketch)
+        self.added_lines = cache(lines_added)
+        self.sketch = cache(partial(sketch_of, language))
 
     @cached_property
     def before(self) -> Program[Any]:
@@ -75,12 +73,9 @@ class Scene:
         changed = filter(self.language.is_source, self.sides.solution or ())
         return [path for path in changed if self.sides.after.has(path)]
 
-    def sketch(self, tree: Tree, path: str) -> Node:
-        return self._sketch(self.language.dialect(path), tree.read(path) or b"")
-
     def close(self) -> None:
         """Let go of the files at once. The collector comes seldom, and does not see a syntax tree's size."""
-        for kept in (self.lines, self.added_lines, self._sketch):
+        for kept in (self.lines, self.added_lines, self.sketch):
             kept.cache_clear()
         vars(self).clear()
 
@@ -109,40 +104,6 @@ class Scene:
     def use(self, path: str, span: Span, breaks_build: bool = False) -> Use:
         return Use(path, span, self.lines(self.sides.before, path)[span.line - 1], breaks_build)
 
-    def _added_lines(self, old: Tree, new: Tree, path: str) -> list[int]:
-        return added_lines(self.lines(old, path) if old.has(path) else [], self.lines(new, path))
 
-
-def held(tree: Tree, path: str) -> bytes:
-    """A file's content. A data file that a partial clone left out has none, but code must be there."""
-    try:
-        return tree.read(path) or b""
-    except AbsentObject:
-        if language_of(path):
-            raise
-        return b""
-
-
-def lines_of(tree: Tree, path: str) -> list[str]:
-    return decode(held(tree, path)).replace("\r\n", "\n").split("\n")
-
-
-def added_lines(old: Sequence[str], new: Sequence[str]) -> list[int]:
-    """The numbers of the new text's lines that are not the old one's, in linear time.
-
-    A line is kept if the old text has it between the same lines, or has no fewer of it than the new one. So
-    code that only moves or is indented anew does not count as added.
-    """
-    before, after = ([line.strip() for line in lines] for lines in (old, new))
-    surplus = Counter(after) - Counter(before)
-    known = set(before)
-    pairs = Counter(zip(["", *before], before, [*before[1:], ""], strict=False))
-    added = []
-    for number, (above, line, below) in enumerate(
-        zip(["", *after], after, [*after[1:], ""], strict=False), 1
-    ):
-        if line in known and pairs[above, line, below]:
-            pairs[above, line, below] -= 1
-        elif line and line in surplus:
-            added.append(number)
-    return added
+def sketch_of(language: Language[Any], tree: Tree, path: str) -> Node:
+    return sketch(language.dialect(path), held(tree, path))

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from specgap.audit.scene import Use
+from specgap.audit.scene import Use, sketch_of
 from specgap.languages.protocol import Impact, Language, Test
-from specgap.languages.sketch import Node, sketch
+from specgap.languages.sketch import Node
 from specgap.model import Span
 from specgap.trees.tree import Tree
 
@@ -46,7 +46,7 @@ class _Reach:
     def __init__(self, language: Language[Any], tree: Tree) -> None:
         self._program = program = language.open(tree)
         self.unit = cache(lambda path: frozenset(program.tests(path)))
-        self._sketch = cache(lambda path: sketch(language.dialect(path), tree.read(path) or b""))
+        self._sketch = cache(partial(sketch_of, language, tree))
         self._of = cache(self._users_of)
         self._titles = cache(self._by_title)
         self._references = cache(lambda path: sorted(program.references(path), key=lambda use: use.span.line))

@@ -10,9 +10,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from specgap.languages.shelf import RECENT
 from specgap.model import Span
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ Slot = str | int | None
 
 HOLE = "\0"
 """What stands for an interpolation in a string's value."""
-
 _QUOTED = re.compile(r"""(?s)([A-Za-z]*)(#*)(\"\"\"|'''|["'`])(.*)\3\2""")
 _ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{([\da-fA-F]{1,5})\}|(\r?\n)|(.))")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "'": "'", "`": "`", "$": "$"}
@@ -79,9 +79,9 @@ class Node:
         self._parsed = parsed
         self._dialect = dialect
         self._raw = raw
-        self._shape = dialect.shapes.get(raw.type, _OTHER)
-        self.form = self._shape.form
         self.type = raw.type
+        self._shape = dialect.shapes.get(self.type, _OTHER)
+        self.form = self._shape.form
         self.parent = parent
         self._name: str | None = None
 
@@ -189,13 +189,27 @@ class Node:
 
     def walk(self, *forms: Form, lines: Sequence[int] | None = None) -> Iterator[Node]:
         """Itself and what is in it, in order: all, or those of these forms that touch the sorted `lines`."""
-        pending = [self]
+        pending = [self] if lines is None or self.touches(lines) else []
         while pending:
             node = pending.pop()
-            if lines is None or node.touches(lines):
-                if not forms or node.form in forms:
-                    yield node
-                pending += node.children[::-1]
+            if not forms or node.form in forms:
+                yield node
+            pending += reversed(node.children if lines is None else node.children_on(lines))
+
+    def children_on(self, lines: Sequence[int]) -> list[Node]:
+        """Those that touch the sorted lines. A stretch that touches none is passed over unread."""
+        children, found, at = self.children, [], 0
+        while at < len(children):
+            raw = children[at]._raw
+            line = bisect_left(lines, raw.start_point[0] + 1)
+            if line == len(lines):
+                break
+            if lines[line] <= raw.end_point[0] + 1:
+                found.append(children[at])
+                at += 1
+            else:
+                at = bisect_left(children, lines[line], at + 1, key=_last_line)
+        return found
 
     def touches(self, lines: Sequence[int]) -> bool:
         at = bisect_left(lines, self._raw.start_point[0] + 1)
@@ -225,17 +239,24 @@ class Node:
         return content if is_raw else _ESCAPE.sub(_unescaped, content)
 
 
+def _last_line(node: Node) -> int:
+    return node._raw.end_point[0] + 1
+
+
 def _unescaped(escape: re.Match[str]) -> str:
     if code := escape[1] or escape[2] or escape[3]:
         return "\ufffd" if 0xD800 <= int(code, 16) <= 0xDFFF else chr(int(code, 16))
     return "" if escape[4] else _ESCAPED.get(escape[5], escape[0])
 
 
-@lru_cache(maxsize=2)
 def sketch(dialect: Dialect, data: bytes) -> Node:
     """The whole file."""
-    parsed = dialect.parse(data)
-    return Node(parsed, dialect, parsed.root, None)
+
+    def make() -> tuple[Node, int]:
+        parsed = dialect.parse(data)
+        return Node(parsed, dialect, parsed.root, None), len(data)
+
+    return RECENT.get((dialect, data), make)
 
 
 def alike(form: Form, types: str, head: Slot = None, tail: Slot = None) -> dict[str, Shape]:

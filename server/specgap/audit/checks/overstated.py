@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from specgap import rules
 from specgap.audit.checks.check import Check, Remark
+from specgap.audit.lines import WORD, words
 from specgap.audit.scene import Scene
 from specgap.audit.statements import Page
 from specgap.audit.text import ORDINARY, Mention
@@ -21,7 +22,7 @@ LOGIC = re.compile(r"(?![#*]|/[/*])(?=.{12})(?=.*?[\w\])>](?:\(|[-+*/|&:]?=)|if|
 MARKUP = re.compile(r"^(?:>(?!>>)|[\s+`]|[-*] `|\d+[.)] `)*|`[.,]?\s*$")
 FRAME = re.compile(r'(?m)File "[^"]*", line \d+|^\s*at \S.*:\d+|\.\w+:\d+:? in ')
 """The line of a traceback that says where it is."""
-WORD = re.compile(r"\w+")
+BARE = str.maketrans("'", '"', " \t\r\f\v\xa0")
 
 
 class Insides(NamedTuple):
@@ -51,11 +52,11 @@ def gather(scene: Scene) -> Insides:
         return Insides({}, {})
     known = [line for path in sides.solution or () for line in scene.lines(sides.base, path)]
     known += (line for path in (*sides.tests, *sides.support) for line in scene.lines(sides.before, path))
-    old = set(map(_bare, known))
+    old = {line.rstrip(";") for line in "\n".join(known).translate(BARE).split("\n")}
     # One that the solution only declares is a hook that other code calls, and so no free choice.
     counts = Counter(WORD.findall("\n".join(added)) if helpers else ())
     used = {name for name in helpers if counts[name] > 1 and not ORDINARY.fullmatch(name)}
-    untested = used - set(WORD.findall("\n".join(known))) if used else used
+    untested = used - words(known) if used else used
     return Insides(
         {line: path for line, path in logic.items() if line not in old},
         {name: path for name, path in helpers.items() if name in untested},
@@ -89,7 +90,7 @@ def _outline(root: Node, lines: Sequence[int]) -> Iterator[Node]:
         if node.form in ("function", "type", "branch", "loop"):
             yield node
         if node.form not in ("function", "branch", "loop"):
-            pending += (child for child in node.children if child.touches(lines))
+            pending += node.children_on(lines)
 
 
 def _body(node: Node) -> Iterator[int]:
@@ -103,7 +104,7 @@ def _body(node: Node) -> Iterator[int]:
 
 
 def _bare(line: str) -> str:
-    return "".join(line.split()).replace("'", '"').rstrip(";")
+    return line.translate(BARE).rstrip(";")
 
 
 def _is_traced(text: str, at: int) -> bool:

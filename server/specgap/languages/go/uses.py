@@ -21,7 +21,8 @@ from specgap.languages.go.terms import (
     Term,
     TermId,
 )
-from specgap.languages.syntax import FactCache, Parsed
+from specgap.languages.shelf import FactCache
+from specgap.languages.syntax import Parsed
 from specgap.model import Span
 
 Role = Literal["import", "call", "type", "qualifier", "value", "key", "method", "implied"]

@@ -1,8 +1,8 @@
 """Syntax nodes as expressions, cut down to what inference can use."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from copy import copy
 from functools import lru_cache
 
 import tree_sitter
@@ -12,6 +12,7 @@ from tree_sitter import Node
 from specgap.languages.python.disguises import disguised
 from specgap.languages.python.facts import (
     END,
+    MODULE,
     OPAQUE,
     Attribute,
     Call,
@@ -33,6 +34,7 @@ GRAMMAR = tree_sitter.Language(tree_sitter_python.language())
 MAX_DEPTH = 32
 MAX_ITEMS = 12
 
+CLASS_HEADER = re.compile(rb"class[ \t]+(\w+)")
 LITERALS = frozenset({"integer", "float", "true", "false", "string", "concatenated_string"})
 SEQUENCES = frozenset({"list", "tuple", "set", "expression_list"})
 PATTERNS = SEQUENCES | {"pattern_list", "tuple_pattern", "list_pattern"}
@@ -71,12 +73,29 @@ class Source(Parsed):
         if self.root.has_error and (other := disguised(self.source)) != self.source:
             super().__init__(GRAMMAR, data if Parsed(GRAMMAR, other).root.has_error else other)
         self._expressions: dict[int, Expr] = {}
+        self._origin = 0
+        self._classes: dict[int, int] = {}
+        namesakes: Counter[bytes] = Counter()
+        for header in CLASS_HEADER.finditer(self.source):
+            namesakes[header[1]] += 1
+            self._classes[header.start()] = MODULE - 1 - abs(hash((header[1], namesakes[header[1]])))
 
-    def fresh(self) -> "Source":
-        """The same syntax tree, with no expression converted yet."""
-        other = copy(self)
-        other._expressions = {}
+    def fresh(self, origin: int = 0) -> "Source":
+        """The same syntax tree, with no expression converted yet, and its first byte at that position."""
+        other = object.__new__(Source)
+        vars(other).update(vars(self), _expressions={}, _origin=origin)
         return other
+
+    def start(self, node: Node) -> int:
+        return self._origin + node.start_byte
+
+    def end(self, node: Node) -> int:
+        return self._origin + node.end_byte
+
+    def scope(self, definition: Node) -> int:
+        """What the scope of a function or a class is known by."""
+        start = self.start(definition)
+        return self._classes.get(start, start)
 
     def field(self, node: Node, name: str) -> str:
         child = node.child_by_field_name(name)
@@ -175,7 +194,7 @@ class Source(Parsed):
         match kind := node.type:
             case "identifier":
                 name = self.text(node)
-                return local.get(name) or Name(name, scope, node.start_byte)
+                return local.get(name) or Name(name, scope, self._origin + node.start_byte)
             case "attribute" if not is_dangling(node):
                 return Attribute(part("object"), self.field(node, "attribute"))
             case "call":

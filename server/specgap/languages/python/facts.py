@@ -1,9 +1,11 @@
 """What is kept of a file once its syntax tree is gone.
 
 Facts compare by identity, so that they are cheap keys for what is worked out from them. Positions are byte
-offsets, and a scope is known by the offset at which it starts.
+offsets, counted anew in each piece (see `pieces.py`). A scope is known by the position at which it starts, but
+a class outside any piece by a number below `MODULE`.
 """
 
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
@@ -11,7 +13,9 @@ from msgspec import Struct, field
 from specgap.model import Span
 
 MODULE = -1
-END = 1 << 62
+END = 1 << 128
+PIECE_BITS = 32
+"""The bits of a position above these hold the number of its piece, if it is in one."""
 
 
 class Fact(Struct, frozen=True, eq=False, tag=True, gc=False):
@@ -194,7 +198,8 @@ class Outline(Fact, frozen=True):
     """What a file declares.
 
     `exports` is `__all__`, if that is spelt out. A `dynamic` module binds names that its source does not
-    show. `suspect` holds every word that a syntax error may have put in the wrong scope.
+    show. `suspect` holds every word that a syntax error may have put in the wrong scope. `starts` has the
+    position of each piece, by its number.
     """
 
     scopes: dict[int, Scope | Function | Class]
@@ -204,6 +209,12 @@ class Outline(Fact, frozen=True):
     dynamic: bool
     suspect: frozenset[str]
     error: Span | None
+    starts: dict[int, int]
+
+    def place(self, name: Name) -> int:
+        """A name's position among the bindings of its scope. A piece's header is evaluated outside it."""
+        piece = name.at >> PIECE_BITS
+        return name.at if piece == name.scope >> PIECE_BITS else self.starts.get(piece, name.at)
 
 
 Role = Literal["module", "starred", "read", "call", "store", "override", "keyword"]
@@ -239,6 +250,14 @@ class Mentions(Fact, frozen=True):
     attributes: set[str] = field(default_factory=set)
     fixtures: set[str] = field(default_factory=set)
 
+    def joined(self, other: "Mentions") -> "Mentions":
+        return Mentions(
+            self.unit,
+            self.names | other.names,
+            self.attributes | other.attributes,
+            self.fixtures | other.fixtures,
+        )
+
 
 class Uses(Fact, frozen=True):
     """What a test-side file refers to. It `invents` the attributes that it sets, or hands to a mock.
@@ -253,6 +272,24 @@ class Uses(Fact, frozen=True):
     calls: frozenset[str] = frozenset()
     replaces: dict[str, set[Unit]] = field(default_factory=dict)
     helper_calls: dict[str, list[Call]] = field(default_factory=dict)
+
+
+def moved(references: Sequence[Reference], rows: int) -> Sequence[Reference]:
+    if not rows:
+        return references
+    return [
+        Reference(
+            each.name,
+            Span(top + rows, left, end + rows, right),
+            each.role,
+            each.of,
+            each.units,
+            each.eager,
+            each.dotted,
+        )
+        for each in references
+        for top, left, end, right in [each.span]
+    ]
 
 
 def last_name(expr: Expr | None) -> str:

@@ -51,7 +51,9 @@ class _Trail:
         source, outer = self._source, parent.parent
         match parent.type:
             case "dictionary_splat" if outer and (call := outer.parent) and call.type == "call":
-                callee = source.expression(call.child_by_field_name("function"), _scope_of(call))
+                callee = source.expression(
+                    call.child_by_field_name("function"), source.scope(_function_around(call))
+                )
                 self.forwards.append(Forward(callee, frozenset(source.arguments(call)[1])))
                 return True
             case "attribute" if node != parent.child_by_field_name("object"):
@@ -79,7 +81,7 @@ class _Trail:
         return key is not None
 
 
-def _scope_of(node: Node) -> int:
+def _function_around(node: Node) -> Node:
     while node.type != "function_definition" and node.parent:
         node = node.parent
-    return node.start_byte
+    return node

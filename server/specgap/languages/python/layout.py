@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from specgap.languages.python.expressions import Source, children, is_dangling, parse
-from specgap.languages.syntax import FactCache
+from specgap.languages.shelf import FactCache
 from specgap.model import Span
 
 LAST_DOT = re.compile(rb"\.[ \t]*(?:#[^\n]*)?\r?\n")

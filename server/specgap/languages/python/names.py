@@ -31,7 +31,7 @@ class Names:
     def in_scope(self, file: File, name: Name) -> Declaration | Doubt | None:
         if name.scope not in file.outline.scopes:
             return Doubt(file.path)
-        site, at = Site(file, name.scope), name.at
+        site, at = Site(file, name.scope), file.outline.place(name)
         while True:
             facts = site.facts
             if name.name in facts.damaged:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -27,6 +28,7 @@ from specgap.languages.python.facts import (
     last_name,
 )
 from specgap.languages.python.kwargs import follow_rest
+from specgap.languages.python.pieces import PIECES, Piece, piece_at
 
 CLAUSES = frozenset({"elif_clause", "else_clause", "except_clause", "finally_clause", "case_clause"})
 COMPOUNDS = CLAUSES | {f"{word}_statement" for word in ("if", "for", "while", "try", "with", "match")}
@@ -70,6 +72,18 @@ def header_is_broken(node: Node) -> bool:
     )
 
 
+class _Part(NamedTuple):
+    """What a piece declares, its own scope first.
+
+    `stores` are the attributes that it sets on each name from outside it, or on its own class, which has none.
+    """
+
+    scopes: dict[int, Scope]
+    imports: tuple[Imported, ...]
+    stars: tuple[Imported, ...]
+    stores: tuple[tuple[str, str, list[Binding]], ...]
+
+
 class _Outliner:
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -81,6 +95,10 @@ class _Outliner:
         self._exports_known = True
         self._lazy_module = False
         self._pending: list[tuple[Node, int, int]] = []
+        self._starts: dict[int, int] = {}
+        # In a piece: the scope that it stands in, and a stand-in for each class that may be out there.
+        self._edge: int | None = None
+        self._outside: dict[str, Class] = {}
 
     def run(self) -> Outline:
         source = self._source
@@ -97,6 +115,7 @@ class _Outliner:
             self._lazy_module or any(map(self._is_code, _magic_bindings(source.source))),
             self._suspect_words(),
             source.first_error(),
+            self._starts,
         )
 
     def _suspect_words(self) -> frozenset[str]:
@@ -137,11 +156,11 @@ class _Outliner:
             self._globals.update((scope, source.text(name)) for name in children(node))
         elif kind == "nonlocal_statement":
             for name in children(node):
-                self._bind(self._scopes[scope].parent, source.text(name), Binding(OPAQUE, node.end_byte))
+                self._bind(self._scopes[scope].parent, source.text(name), Binding(OPAQUE, source.end(node)))
         elif kind == "type_alias_statement":
             value = source.expression(node.child_by_field_name("right"), scope)
             name_ = source.field(node, "left").partition("[")[0]
-            self._bind(scope, name_, Binding(value, node.end_byte, until))
+            self._bind(scope, name_, Binding(value, self._source.end(node), until))
 
     def _compound(self, node: Node, scope: int, until: int) -> None:
         source = self._source
@@ -152,7 +171,7 @@ class _Outliner:
         for child in reversed(node.named_children):
             if child.type == "block":
                 always = node.type in ("with_statement", "finally_clause")
-                self._queue(child.named_children, scope, until if always else child.end_byte)
+                self._queue(child.named_children, scope, until if always else source.end(child))
             elif child.type in CLAUSES:
                 self._queue([child], scope, until)
             elif broken:
@@ -166,25 +185,24 @@ class _Outliner:
             left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
             if left and right:
                 value = Element(source.expression(right, scope))
-                self._assign(left, scope, Binding(value, right.end_byte, node.end_byte))
+                self._assign(left, scope, Binding(value, source.end(right), source.end(node)))
         elif node.type == "with_statement":
             for item in children(children(node)[0]):
                 self._alias(item.child_by_field_name("value"), scope, until, entered=True)
         elif node.type == "except_clause":
-            self._alias(node.child_by_field_name("value"), scope, node.end_byte, entered=False)
+            self._alias(node.child_by_field_name("value"), scope, source.end(node), entered=False)
         elif node.type == "case_clause":
             for pattern in (child for child in node.children if child.type == "case_pattern"):
                 for name in re.findall(r"(?<![\w.\"'])[a-z_]\w*(?![\w.(=\"'])", source.text(pattern)):
-                    self._bind(scope, name, Binding(OPAQUE, pattern.end_byte))
+                    self._bind(scope, name, Binding(OPAQUE, source.end(pattern)))
 
     def _alias(self, node: Node | None, scope: int, until: int, *, entered: bool) -> None:
         if node and node.type == "parenthesized_expression":
             node = children(node)[0]
         if node and node.type == "as_pattern" and (alias := node.child_by_field_name("alias")):
             value = self._source.expression(node.named_children[0], scope)
-            self._assign(
-                alias, scope, Binding(Entered(value) if entered else Typed(value), node.end_byte, until)
-            )
+            value = Entered(value) if entered else Typed(value)
+            self._assign(alias, scope, Binding(value, self._source.end(node), until))
 
     def _import(self, node: Node, scope: int, until: int) -> None:
         origin = node.child_by_field_name("module_name")
@@ -195,7 +213,7 @@ class _Outliner:
             self._imports.append(imported)
             plain = origin is None and name_node.parent == node
             value = Imported(imported.module[:1]) if plain else imported
-            self._bind(scope, name, Binding(value, node.end_byte, until))
+            self._bind(scope, name, Binding(value, self._source.end(node), until))
 
     def _expression_statement(self, node: Node, scope: int, until: int) -> None:
         source = self._source
@@ -218,7 +236,7 @@ class _Outliner:
         literal = right and (right.type in LITERALS or right.type == "unary_operator")
         binding = Binding(
             value,
-            node.end_byte,
+            source.end(node),
             until,
             headers.one_line(source, annotation) if annotation else None,
             source.text(right)
@@ -270,13 +288,13 @@ class _Outliner:
         if node and node.type == "call" and source.callee(node) == "namedtuple":
             match source.arguments(node)[0]:
                 case [name, fields, *_] if fields.type in ("string", "list", "tuple", "concatenated_string"):
-                    self._scopes[node.start_byte] = Class(
+                    self._scopes[source.start(node)] = Class(
                         name=source.string(name) or "",
                         parent=scope,
                         names={field: [Binding(OPAQUE)] for field in re.findall(r"\w+", source.text(fields))},
                         bases=(Imported(("typing",), name="NamedTuple"),),
                     )
-                    return Defined(node.start_byte)
+                    return Defined(source.start(node))
         return source.expression(node, scope)
 
     def _assign(self, target: Node, scope: int, binding: Binding) -> None:
@@ -292,6 +310,8 @@ class _Outliner:
         """The class that gains an attribute when one is set on `self`, `cls` or the class's own name."""
         receiver = receiver.removesuffix(".__class__")
         while True:
+            if scope == self._edge:
+                return self._outside.setdefault(receiver, Class(bases=()))
             current = self._scopes[scope]
             if isinstance(current, Function) and isinstance(owner := self._scopes[current.parent], Class):
                 static = any(last_name(decorator) == "staticmethod" for decorator in current.decorators)
@@ -324,6 +344,21 @@ class _Outliner:
                 self._scopes[scope].names[name].sort(key=lambda binding: binding.at)
 
     def _definition(self, outer: Node, scope: int, until: int) -> None:
+        node = outer.child_by_field_name("definition") or outer
+        piece = piece_at(self._source, outer, scope)
+        own = self._take(piece, scope) if piece else self._open(outer, scope)
+        defined = self._scopes[own]
+        marks = {last_name(decorator) for decorator in defined.decorators}
+        if defined.name == "__getattr__" and (names := self._literal_getattr(node)) is not None:
+            for name in names:
+                self._scopes[scope].names.setdefault(name, [Binding(OPAQUE)])
+        elif not marks & {"setter", "deleter"} or defined.name not in self._scopes[scope].names:
+            binding = Binding(Defined(own), self._source.end(node), 0 if "overload" in marks else until)
+            self._bind(scope, defined.name, binding)
+            self._lazy_module |= scope == MODULE and defined.name == "__getattr__"
+
+    def _open(self, outer: Node, scope: int) -> int:
+        """Makes a definition's scope, and queues its body."""
         source = self._source
         node = outer.child_by_field_name("definition") or outer
         decorators = tuple(
@@ -333,20 +368,40 @@ class _Outliner:
         )
         broken = header_is_broken(node) or header_is_broken(outer)
         build = self._class if node.type == "class_definition" else self._function
-        defined = self._scopes[node.start_byte] = build(node, scope, decorators, broken)
+        own = source.scope(node)
+        defined = self._scopes[own] = build(node, scope, decorators, broken)
         if broken:
             for child in (child for child in node.children if child.type != "block"):
                 defined.damaged.update(source.words(child))
-        marks = {last_name(decorator) for decorator in decorators}
-        if defined.name == "__getattr__" and (names := self._literal_getattr(node)) is not None:
-            for name in names:
-                self._scopes[scope].names.setdefault(name, [Binding(OPAQUE)])
-        elif not marks & {"setter", "deleter"} or defined.name not in self._scopes[scope].names:
-            binding = Binding(Defined(node.start_byte), node.end_byte, 0 if "overload" in marks else until)
-            self._bind(scope, defined.name, binding)
-            self._lazy_module |= scope == MODULE and defined.name == "__getattr__"
         if body := node.child_by_field_name("body"):
-            self._queue(body.named_children, node.start_byte, END)
+            self._queue(body.named_children, own, END)
+        return own
+
+    def _take(self, piece: Piece, scope: int) -> int:
+        """As `_open`, with the body done."""
+        part = PIECES.get(
+            (_Part, piece.number),
+            lambda: (_Outliner(piece.within(self._source))._part(piece, scope), piece.size),
+        )
+        self._starts[piece.number] = piece.node.start_byte
+        self._scopes.update(part.scopes)
+        self._imports += part.imports
+        self._stars += part.stars
+        for receiver, name, bindings in part.stores:
+            owner = self._class_behind(receiver, scope) if receiver else self._scopes[scope]
+            if isinstance(owner, Class):
+                owner.attributes.setdefault(name, []).extend(bindings)
+        return next(iter(part.scopes))
+
+    def _part(self, piece: Piece, scope: int) -> _Part:
+        self._edge, self._outside = scope, {"": Class(bases=())}
+        self._scopes = {scope: Scope() if scope == MODULE else self._outside[""]}
+        self._open(piece.node, scope)
+        while self._pending:
+            self._statement(*self._pending.pop())
+        del self._scopes[scope]
+        stores = ((key, *each) for key, owner in self._outside.items() for each in owner.attributes.items())
+        return _Part(self._scopes, tuple(self._imports), tuple(self._stars), tuple(stores))
 
     def _literal_getattr(self, function: Node) -> list[str] | None:
         """The names that a `__getattr__` supplies, if all it does is compare its argument with strings."""
@@ -385,7 +440,7 @@ class _Outliner:
         names = {}
         for parameter in (parameter for parameter in listed if parameter.name):
             annotation, default = (source.annotation(part, scope) for part in parameter[1:])
-            value = Argument(node.start_byte, parameter.name, annotation, default)
+            value = Argument(source.scope(node), parameter.name, annotation, default)
             written = headers.one_line(source, parameter.annotation) if parameter.annotation else None
             names[parameter.name] = [Binding(OPAQUE if "*" in parameter.written else value, 0, END, written)]
         has_rest = listed and listed[-1].written.startswith("**")

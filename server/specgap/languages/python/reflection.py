@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -54,6 +54,13 @@ class Reflector:
                 self._constants[name] = (
                     source.string(value) if name.isupper() and name not in self._constants else None
                 )
+
+    @property
+    def known(self) -> Hashable:
+        """All that it took from the file."""
+        return frozenset(self._origins.items()), frozenset(
+            pair for pair in self._constants.items() if pair[1]
+        )
 
     def _note_import(self, statement: Node) -> None:
         for imported, _, bound in self._source.imports(statement):

@@ -10,7 +10,7 @@ from specgap.languages.python.lexicon import entry, lexicon
 from specgap.languages.python.outline import extract_outline
 from specgap.languages.python.uses import extract_uses
 from specgap.languages.python.values import File
-from specgap.languages.syntax import FactCache
+from specgap.languages.shelf import FactCache
 from specgap.model import SpecgapError
 from specgap.trees.tree import Tree, ancestors, join, parent
 

@@ -2,8 +2,9 @@
 
 import builtins
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -31,8 +32,10 @@ from specgap.languages.python.facts import (
     Unit,
     Uses,
     is_dunder,
+    moved,
 )
 from specgap.languages.python.outline import CLAUSES, COMPOUNDS, DEFINITIONS, RUN_AS_SCRIPT, header_is_broken
+from specgap.languages.python.pieces import PIECES, Piece, piece_at
 from specgap.model import Span
 
 NEVER_RUNS = re.compile(rf"(?:\w+\.)?TYPE_CHECKING|False|{RUN_AS_SCRIPT.pattern}")
@@ -46,7 +49,26 @@ ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"}
 
 
 def extract_uses(data: bytes) -> Uses:
-    return _Walker(parse(data)).run()
+    source = parse(data)
+    reflector = reflection.Reflector(source)
+    habits = _Habits(
+        frozenset(name.decode(errors="replace") for name in HELPER.findall(source.source)),
+        bool(re.search(rb"from __future__ import .*annotations", source.source)),
+        bool(re.search(rb"import +\*", source.source)),
+        reflector.known,
+    )
+    walker = _Walker(source, habits, reflector)
+    walker.walk(source.root, _Context())
+    return walker.uses()
+
+
+class _Habits(NamedTuple):
+    """All that the rest of a file adds to the meaning of a statement."""
+
+    helpers: frozenset[str]
+    lazy_annotations: bool
+    has_stars: bool
+    aliases: Hashable
 
 
 class _Context(NamedTuple):
@@ -60,6 +82,11 @@ class _Context(NamedTuple):
     guards: frozenset[str] = frozenset()
     local: Mapping[str, Expr] = NO_LOCALS
 
+    @property
+    def of_statement(self) -> Hashable:
+        """All but the variables, which only an expression can be among."""
+        return self[:-1]
+
     def guarded(self, more: frozenset[str]) -> "_Context":
         return self._replace(guards=self.guards | more) if more else self
 
@@ -69,65 +96,75 @@ class _Context(NamedTuple):
 
 
 class _Walker:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, habits: _Habits, reflector: reflection.Reflector) -> None:
         self._source = source
-        self._reflector = reflection.Reflector(source)
+        self._habits = habits
+        self._reflector = reflector
+        self._parts: list[Uses] = []
         self._references: list[Reference] = []
         self._mentions: dict[Unit, Mentions] = {}
         self._invents: set[str] = set()
         self._calls: set[str] = set()
         self._replaces: dict[str, set[Unit]] = {}
-        self._helpers = {name.decode(errors="replace") for name in HELPER.findall(source.source)}
         self._helper_calls: dict[str, list[Call]] = {}
         self._roles: dict[int, Role] = {}
         self._probed: set[tuple[int, str]] = set()
         self._pending: list[tuple[Node, _Context]] = []
-        self._lazy_annotations = bool(re.search(rb"from __future__ import .*annotations", source.source))
-        self._has_stars = bool(re.search(rb"import +\*", source.source))
-        self._visitors = {
-            "identifier": self._identifier,
-            "attribute": self._attribute,
-            "call": self._call,
-            "keyword_argument": self._keyword_argument,
-            "assignment": self._assignment,
-            "lambda": self._lambda,
-            "boolean_operator": self._conditional,
-            "conditional_expression": self._conditional,
-            "import_statement": self._import,
-            "import_from_statement": self._import,
-            **dict.fromkeys(COMPREHENSIONS, self._comprehension),
-        }
 
-    def run(self) -> Uses:
-        self._visit([self._source.root], _Context())
+    def walk(self, top: Node, context: _Context) -> None:
+        self._visit([top], context)
         while self._pending:
             node, context = self._pending.pop()
             kind = node.type
             if kind in DEFINITIONS:
-                self._definition(node, context)
+                if node is not top and (piece := piece_at(self._source, node, context.scope)):
+                    self._take(piece, context)
+                else:
+                    self._definition(node, context)
             elif kind in COMPOUNDS:
                 self._compound(node, context)
             elif kind in ("module", "block"):
                 self._block(node, context)
             elif node.has_error:
                 self._visit((child for child in node.children if child.type in DEFINITIONS), context)
-            elif visitor := self._visitors.get(kind):
-                visitor(node, context)
+            elif visitor := _VISITORS.get(kind):
+                visitor(self, node, context)
             elif node.named_child_count and kind not in USES_NOTHING:
                 self._visit(node.named_children, context)
-        references = sorted(self._references, key=lambda reference: reference.span)
-        mentions = tuple(self._mentions.values())
+
+    def uses(self) -> Uses:
+        mentions = dict(self._mentions)
+        for more in (each for part in self._parts for each in part.mentions):
+            mentions[more.unit] = mentions[more.unit].joined(more) if more.unit in mentions else more
         return Uses(
-            tuple(references),
-            mentions,
-            frozenset(self._invents),
-            frozenset(self._calls),
+            tuple(sorted(self._references, key=attrgetter("span"))),
+            tuple(mentions.values()),
+            frozenset(self._invents).union(*(part.invents for part in self._parts)),
+            frozenset(self._calls).union(*(part.calls for part in self._parts)),
             self._replaces,
             self._helper_calls,
         )
 
+    def _take(self, piece: Piece, context: _Context) -> None:
+        row = piece.node.start_point[0]
+
+        def make() -> tuple[tuple[Uses, int], int]:
+            walker = _Walker(piece.within(self._source), self._habits, self._reflector)
+            walker._probed |= self._probed
+            walker.walk(piece.node, context)
+            return (walker.uses(), row), piece.size
+
+        key = (piece.number, self._habits, context.of_statement, *self._probed)
+        part, first_row = PIECES.get(key, make)
+        self._parts.append(part)
+        self._references += moved(part.references, row - first_row)
+        for name, units in part.replaces.items():
+            self._replaces.setdefault(name, set()).update(units)
+        for name, calls in part.helper_calls.items():
+            self._helper_calls.setdefault(name, []).extend(calls)
+
     def _visit(self, nodes: Iterable[Node | None], context: _Context) -> None:
-        self._pending += reversed([(node, context) for node in nodes if node])
+        self._pending += [(node, context) for node in nodes if node][::-1]
 
     def _expression(self, node: Node | None, context: _Context) -> Expr:
         return self._source.expression(node, context.scope, context.local)
@@ -191,7 +228,7 @@ class _Walker:
         decorators = [child for child in outer.children if child.type == "decorator" and not child.has_error]
         header = context.binding([source.text(name)])
         excuses = frozenset().union(*(guards.of_decorator(source, decorator) for decorator in decorators))
-        body = header._replace(scope=node.start_byte, in_class=is_class).guarded(excuses)
+        body = header._replace(scope=source.scope(node), in_class=is_class).guarded(excuses)
         body = body.binding([""]) if is_class else body._replace(eager=False, in_unit=True)
         self._visit([node.child_by_field_name("body")], body)
         if header_is_broken(node):
@@ -201,7 +238,7 @@ class _Walker:
         self._visit([node.child_by_field_name("superclasses")], header)
         parameters = headers.parameters(source, node)
         self._visit((parameter.default for parameter in parameters), header)
-        if not self._lazy_annotations:
+        if not self._habits.lazy_annotations:
             annotations = [parameter.annotation for parameter in parameters]
             self._visit([*annotations, node.child_by_field_name("return_type")], header)
 
@@ -234,7 +271,7 @@ class _Walker:
         for name in names if node.child_by_field_name("right") else ():
             self._override(name, context)
         self._roles.update((target.id, "store") for target in targets)
-        evaluated = not self._lazy_annotations and (context.in_class or not context.in_unit)
+        evaluated = not self._habits.lazy_annotations and (context.in_class or not context.in_unit)
         self._visit([node.child_by_field_name("type")] if evaluated else [], context)
         self._visit([left, node.child_by_field_name("right")], context)
 
@@ -242,7 +279,7 @@ class _Walker:
         name = self._source.text(node)
         self._mentioned(context).names.add(name)
         if (
-            self._has_stars
+            self._habits.has_stars
             and name not in context.local
             and not is_dunder(name)
             and not hasattr(builtins, name)
@@ -277,7 +314,7 @@ class _Walker:
         self._visit([node.child_by_field_name("arguments")], context.guarded(guards.of_call(source, node)))
         self._visit([function], context)
         positional, keywords = source.arguments(node)
-        if callee in self._helpers:
+        if callee in self._habits.helpers:
             self._helper_calls.setdefault(callee, []).append(self._in_full(node, context))
         if callee in ASKS_FOR_FIXTURES:
             self._mentioned(context).fixtures.update(filter(None, map(source.string, positional)))
@@ -337,3 +374,18 @@ class _Walker:
                 names = {self._source.text(target): value for target, value in targets}
                 context = context._replace(local={**context.local, **names})
         self._visit((child for child in node.named_children if child.type != "for_in_clause"), context)
+
+
+_VISITORS = {
+    "identifier": _Walker._identifier,
+    "attribute": _Walker._attribute,
+    "call": _Walker._call,
+    "keyword_argument": _Walker._keyword_argument,
+    "assignment": _Walker._assignment,
+    "lambda": _Walker._lambda,
+    "boolean_operator": _Walker._conditional,
+    "conditional_expression": _Walker._conditional,
+    "import_statement": _Walker._import,
+    "import_from_statement": _Walker._import,
+    **dict.fromkeys(COMPREHENSIONS, _Walker._comprehension),
+}

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from specgap.languages.rust import standard
 from specgap.languages.rust.paths import beside, is_source
-from specgap.languages.syntax import FactCache
+from specgap.languages.shelf import FactCache
 from specgap.trees.tree import Tree, decode, join, parent
 
 _COMMENT = re.compile(r"\n[ \t]*//.*")

@@ -15,7 +15,7 @@ from specgap.languages.rust.outline import Outline, read_file, read_items
 from specgap.languages.rust.paths import beside, is_test, is_within, module_of
 from specgap.languages.rust.snippets import Name, Snippet
 from specgap.languages.rust.terms import Block, Item
-from specgap.languages.syntax import FactCache
+from specgap.languages.shelf import FactCache
 from specgap.trees.tree import Tree, join, parent
 
 MAX_EXPANSION_DEPTH = 64

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from specgap.audit.scene import added_lines, lines_of
+from specgap.audit.lines import added_lines, lines_of
 from specgap.languages import language_of
 from specgap.languages.sketch import Node, sketch
 from specgap.obligations.safeguards.novelty import new_lines

@@ -8,8 +8,9 @@ from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from specgap.audit.auditor import sides_of
+from specgap.audit.lines import added_lines, held, lines_of
 from specgap.audit.memo import Memo, recall
-from specgap.audit.scene import Scene, Sides, added_lines, held, lines_of
+from specgap.audit.scene import Scene, Sides
 from specgap.audit.words import squashed
 from specgap.languages import LANGUAGES, language_of
 from specgap.languages.protocol import Language, Test

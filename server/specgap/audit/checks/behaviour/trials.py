@@ -124,7 +124,7 @@ def trials_in(root: Node, path: str, lines: Sequence[int]) -> Iterator[Trial]:
             if is_test or node.name:
                 yield Trial(path, node, title, lines)
                 continue
-        pending += [(child, title) for child in reversed(node.children) if child.touches(lines)]
+        pending += [(child, title) for child in reversed(node.children_on(lines))]
 
 
 def _one_line(statement: Node) -> str:

@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from specgap.audit.checks.literals.matches import Match
 from specgap.audit.checks.literals.phrases import Known
 from specgap.audit.checks.literals.supplied import is_readable
-from specgap.audit.scene import Scene, held
+from specgap.audit.lines import held
+from specgap.audit.scene import Scene
 from specgap.audit.text import ORDINARY
 from specgap.trees.tree import Tree, decode
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from specgap.audit.checks.literals.phrases import Phrase
 from specgap.audit.checks.literals.strings import joined
-from specgap.audit.scene import Scene, held
+from specgap.audit.lines import held
+from specgap.audit.scene import Scene
 from specgap.audit.words import squashed
 from specgap.languages import language_of
 from specgap.languages.roles import is_trial_run

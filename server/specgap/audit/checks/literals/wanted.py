@@ -7,7 +7,8 @@ from typing import NamedTuple
 from specgap.audit.checks.literals.phrases import Phrase
 from specgap.audit.checks.literals.strings import joined
 from specgap.audit.checks.literals.supplied import is_readable
-from specgap.audit.scene import Scene, Use, held
+from specgap.audit.lines import held
+from specgap.audit.scene import Scene, Use
 from specgap.languages.roles import (
     MOST_SETTINGS,
     SETTINGS,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from specgap.audit.scene import added_lines, lines_of
+from specgap.audit.lines import added_lines, lines_of
 from specgap.languages.scripting import Script, words
 from specgap.obligations.witnesses.hunt import Hunt
 from specgap.obligations.witnesses.variants.aim import Aim
