@@ -1,13 +1,9 @@
 """What the fixtures cannot show: exact positions, odd ids, and input of extreme shape."""
 
-import msgspec
 import pytest
 
 from specgap.audit.auditor import Auditor
 from specgap.languages.python import Python
-from specgap.languages.python.facts import Outline, Uses
-from specgap.languages.python.outline import extract_outline
-from specgap.languages.python.uses import extract_uses
 from specgap.model import Span, Symbol
 from specgap.tasks.folder import FolderTask
 from specgap.trees.files import Files
@@ -66,13 +62,6 @@ def test_cycles_end(tmp_path):
         "other.py": "from pool import *\nfrom pool import loop, A\nclass B(A): ...\n",
     }
     assert set(gaps(tmp_path, base, NEEDY + "    pool.loop.x, pool.A(a=1).y\n")) == {"drain"}
-
-
-@pytest.mark.parametrize(("extract", "kind"), [(extract_outline, Outline), (extract_uses, Uses)])
-def test_facts_survive_serialisation(extract, kind):
-    facts = extract(b"class Pool: ...\ndef make(size: int = 1, **more): return Pool(**more).again")
-    decoded = msgspec.msgpack.decode(msgspec.msgpack.encode(facts), type=kind)
-    assert sorted(repr(decoded)) == sorted(repr(facts))  # Sets come back in any order.
 
 
 @pytest.mark.parametrize(

@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from specgap.languages import language_of
 from specgap.languages.shelf import RECENT, FactCache
 from specgap.trees.commit import AbsentObject
 from specgap.trees.tree import Tree, decode
 
+T = TypeVar("T")
+
 WORD = re.compile(r"\w+")
 
 _CONTENTS = FactCache(bytes, bulk=0.1, shelf=RECENT)
-_WORDS = FactCache(lambda data: frozenset(words([decode(data)])), bulk=0.1, shelf=RECENT)
 
 
 def held(tree: Tree, path: str) -> bytes:
@@ -25,15 +27,26 @@ def held(tree: Tree, path: str) -> bytes:
         return b""
 
 
-def lines_of(tree: Tree, path: str) -> Sequence[str]:
+def of_content(tree: Tree, path: str, work: Callable[[bytes], T]) -> T:
+    """`work` gives something about as large as a list of the lines."""
     data = held(tree, path)
-    return RECENT.get(
-        (lines_of, data), lambda: (decode(data).replace("\r\n", "\n").split("\n"), len(data) // 4)
-    )
+    return RECENT.get((work, data), lambda: (work(data), len(data) // 4))
+
+
+def lines_of(tree: Tree, path: str) -> Sequence[str]:
+    return of_content(tree, path, _lines)
 
 
 def words_of(tree: Tree, path: str) -> frozenset[str]:
-    return _WORDS.get(tree, path) or frozenset()
+    return of_content(tree, path, _words)
+
+
+def _lines(data: bytes) -> list[str]:
+    return decode(data).replace("\r\n", "\n").split("\n")
+
+
+def _words(data: bytes) -> frozenset[str]:
+    return frozenset(words([decode(data)]))
 
 
 def words(texts: Iterable[str]) -> set[str]:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from specgap import rules
 from specgap.audit.checks.check import Check, Remark
-from specgap.audit.lines import WORD, words
+from specgap.audit.lines import WORD, of_content, words_of
 from specgap.audit.scene import Scene
 from specgap.audit.statements import Page
 from specgap.audit.text import ORDINARY, Mention
 from specgap.audit.told import Told
 from specgap.languages.sketch import Node
+from specgap.trees.tree import decode
 
 FEWEST_LINES = 3
 MOST_APART = 6
@@ -22,7 +23,6 @@ LOGIC = re.compile(r"(?![#*]|/[/*])(?=.{12})(?=.*?[\w\])>](?:\(|[-+*/|&:]?=)|if|
 MARKUP = re.compile(r"^(?:>(?!>>)|[\s+`]|[-*] `|\d+[.)] `)*|`[.,]?\s*$")
 FRAME = re.compile(r'(?m)File "[^"]*", line \d+|^\s*at \S.*:\d+|\.\w+:\d+:? in ')
 """The line of a traceback that says where it is."""
-BARE = str.maketrans("'", '"', " \t\r\f\v\xa0")
 
 
 class Insides(NamedTuple):
@@ -50,13 +50,13 @@ def gather(scene: Scene) -> Insides:
         logic |= {line: path for line in bare if LOGIC.match(line)}
     if not (logic or helpers):
         return Insides({}, {})
-    known = [line for path in sides.solution or () for line in scene.lines(sides.base, path)]
-    known += (line for path in (*sides.tests, *sides.support) for line in scene.lines(sides.before, path))
-    old = {line.rstrip(";") for line in "\n".join(known).translate(BARE).split("\n")}
+    known = [(sides.base, path) for path in sides.solution or ()]
+    known += ((sides.before, path) for path in (*sides.tests, *sides.support))
+    old = set[str]().union(*(of_content(*file, _bare_lines).intersection(logic) for file in known))
     # One that the solution only declares is a hook that other code calls, and so no free choice.
     counts = Counter(WORD.findall("\n".join(added)) if helpers else ())
     used = {name for name in helpers if counts[name] > 1 and not ORDINARY.fullmatch(name)}
-    untested = used - words(known) if used else used
+    untested = used.difference(*(words_of(*file) & used for file in known if used))
     return Insides(
         {line: path for line, path in logic.items() if line not in old},
         {name: path for name, path in helpers.items() if name in untested},
@@ -104,7 +104,12 @@ def _body(node: Node) -> Iterator[int]:
 
 
 def _bare(line: str) -> str:
-    return line.translate(BARE).rstrip(";")
+    return "".join(line.split()).replace("'", '"').rstrip(";")
+
+
+def _bare_lines(data: bytes) -> frozenset[str]:
+    lines = decode(data.translate(None, b" \t\r")).replace("'", '"').split("\n")
+    return frozenset(line.rstrip(";") for line in lines)
 
 
 def _is_traced(text: str, at: int) -> bool:

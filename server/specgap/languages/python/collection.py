@@ -11,8 +11,12 @@ from specgap.languages.python.fixtures import fixture_mark
 from specgap.languages.python.inference import Inference
 from specgap.languages.python.values import File, Site
 
-GENERATES_TESTS = re.compile(
-    rb"\bload_tests\b|\bsetattr\(\w+, *f?[\"']?test|\btype\(f?[\"']\w*Test|metaclass="
+# Each starts with a word, which makes a search as fast as a literal's.
+GENERATE_TESTS = (
+    re.compile(rb"load_tests\b(?<!\wload_tests)"),
+    re.compile(rb"setattr(?<!\wsetattr)\(\w+, *f?[\"']?test"),
+    re.compile(rb"type(?<!\wtype)\(f?[\"']\w*Test"),
+    re.compile(rb"metaclass="),
 )
 ABSTRACT_NAME = re.compile(r"Mixin|Base|Abstract|^_")
 
@@ -90,4 +94,5 @@ class Collection:
                     return True
             elif name.lower().startswith("test") and not (isinstance(value, Imported) and name == "TestCase"):
                 return True
-        return GENERATES_TESTS.search(self._inference.sources.read(file.path)) is not None
+        source = self._inference.sources.read(file.path)
+        return any(pattern.search(source) for pattern in GENERATE_TESTS)

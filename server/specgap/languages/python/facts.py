@@ -1,8 +1,8 @@
 """What is kept of a file once its syntax tree is gone.
 
 Facts compare by identity, so that they are cheap keys for what is worked out from them. Positions are byte
-offsets, counted anew in each piece (see `pieces.py`). A scope is known by the position at which it starts, but
-a class outside any piece by a number below `MODULE`.
+offsets, counted anew in each piece (see `pieces.py`). A scope is known by the position at which it starts,
+but a class outside any piece by a number below `MODULE`.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ PIECE_BITS = 32
 """The bits of a position above these hold the number of its piece, if it is in one."""
 
 
-class Fact(Struct, frozen=True, eq=False, tag=True, gc=False):
+class Fact(Struct, frozen=True, eq=False, gc=False):
     """Facts form no cycles, so the garbage collector is spared them."""
 
 

@@ -39,16 +39,28 @@ class Fixtures:
         self._names = names
         self._classes = classes
         self._offered: dict[Site, dict[str, Site]] = {}
+        self._seen: dict[Site, dict[str, list[Site]]] = {}
         self._shared: dict[File, list[Site]] = {}
 
     def named(self, holder: Site, name: str, asker: Site | None = None) -> Site | None:
         """The fixture as a class or module sees it. One that asks for its own name gets the next one out."""
-        found = (self._offered_by(site).get(name) for site in self._suppliers(holder))
-        return next((fixture for fixture in found if fixture and fixture != asker), None)
+        return next((fixture for fixture in self._seen_by(holder).get(name, ()) if fixture != asker), None)
 
     def visible(self, holder: Site) -> dict[str, Site]:
-        suppliers = reversed(self._suppliers(holder))
-        return {name: fixture for site in suppliers for name, fixture in self._offered_by(site).items()}
+        return {name: fixtures[0] for name, fixtures in self._seen_by(holder).items()}
+
+    def has_any(self, holder: Site) -> bool:
+        return bool(self._seen_by(holder))
+
+    def _seen_by(self, holder: Site) -> dict[str, list[Site]]:
+        """The fixtures of each name, nearest first."""
+        if holder not in self._seen:
+            seen: dict[str, list[Site]] = {}
+            for site in self._suppliers(holder):
+                for name, fixture in self._offered_by(site).items():
+                    seen.setdefault(name, []).append(fixture)
+            self._seen[holder] = seen
+        return self._seen[holder]
 
     def shared(self, file: File) -> list[Site]:
         """The conftest.py files above a file, and the plugins that any of them loads."""
@@ -80,7 +92,10 @@ class Fixtures:
         for star in site.file.outline.stars if site.scope == MODULE else ():
             if file := self._test_side(site.file, star):
                 offered.update(self._offered_by(Site(file)))
+        scopes = site.file.outline.scopes
         for name, bindings in site.facts.names.items():
+            if isinstance(last := bindings[-1].value, Defined) and not scopes[last.scope].decorators:
+                continue
             found: Declaration | Module = Declaration(site, name, bindings[-1:])
             if isinstance(imported := bindings[-1].value, Imported) and self._test_side(site.file, imported):
                 found = self._names.origin(Declaration(site, name, bindings[-1:]))

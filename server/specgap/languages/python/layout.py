@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from specgap.languages.python.expressions import Source, children, is_dangling, parse
+from specgap.languages.python.facts import MODULE
+from specgap.languages.python.pieces import PIECES, Piece, piece_at
 from specgap.languages.shelf import FactCache
 from specgap.model import Span
 
@@ -18,16 +20,21 @@ def first_fault(data: bytes) -> Span | None:
     source = parse(data)
     if error := source.first_error():
         return error
-    return min(map(source.span, (*_in_statements(source), *_dangling_dots(source))), default=None)
+    return min(
+        map(source.span, (*_in_statements(source, source.root), *_dangling_dots(source))), default=None
+    )
 
 
 FAULTS = FactCache(first_fault, bulk=0)
 
 
-def _in_statements(source: Source) -> Iterator[Node]:
-    pending = [source.root]
+def _in_statements(source: Source, top: Node) -> Iterator[Node]:
+    pending = [top]
     while pending:
         node = pending.pop()
+        if top is source.root and (piece := piece_at(source, node, MODULE)):
+            yield from () if _is_sound(source, piece) else _in_statements(source, node)
+            continue
         inner = children(node)
         if node.type in ("module", "block"):
             yield from _misaligned(source, node, inner)
@@ -37,6 +44,10 @@ def _in_statements(source: Source) -> Iterator[Node]:
         if node.type == "try_statement" and not any(part.type.endswith("_clause") for part in inner):
             yield node
         pending += (part for part in inner if HOLDS_STATEMENTS.fullmatch(part.type))
+
+
+def _is_sound(source: Source, piece: Piece) -> bool:
+    return PIECES.get((_is_sound, piece.number), lambda: (not any(_in_statements(source, piece.node)), 0))
 
 
 def _misaligned(source: Source, block: Node, statements: list[Node]) -> Iterator[Node]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from specgap.languages.python.facts import END, MODULE, OPAQUE, Binding, Function, Imported, Name
 from specgap.languages.python.modules import Modules
-from specgap.languages.python.outline import may_bind
 from specgap.languages.python.sources import Sources
 from specgap.languages.python.values import MAX_OPTIONS, Declaration, Doubt, File, Module, Site, Unknown
 
@@ -94,7 +93,7 @@ class Names:
             if (file := module.file) is None or file in seen:
                 continue
             seen.add(file)
-            if not (may_bind(self._sources.read(file.path), name) or self._modules.submodule(module, name)):
+            if not (self._sources.may_bind(file.path, name) or self._modules.submodule(module, name)):
                 continue
             outline, facts = file.outline, Site(file).facts
             if outline.exports is not None and name not in outline.exports and not outline.error:

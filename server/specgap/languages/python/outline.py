@@ -54,9 +54,9 @@ def extract_outline(data: bytes) -> Outline:
     return _Outliner(parse(data)).run()
 
 
-def may_bind(data: bytes, name: str) -> bool:
-    """Whether a module may have a name. It is a test of the bytes, which spares parsing."""
-    return name.encode() in data or OPEN_MODULE.search(data) is not None or any(_magic_bindings(data))
+def is_open(data: bytes) -> bool:
+    """Whether a module may have names that it does not spell. This spares parsing it."""
+    return OPEN_MODULE.search(data) is not None or any(_magic_bindings(data))
 
 
 def _magic_bindings(data: bytes) -> Iterator[re.Match[bytes]]:
@@ -75,7 +75,7 @@ def header_is_broken(node: Node) -> bool:
 class _Part(NamedTuple):
     """What a piece declares, its own scope first.
 
-    `stores` are the attributes that it sets on each name from outside it, or on its own class, which has none.
+    `stores` are the attributes that it sets on a name from outside it or, with no name, on its own class.
     """
 
     scopes: dict[int, Scope]

@@ -1,4 +1,4 @@
-"""A function that is in no other is a piece, whose facts are kept by its text and serve every file that has it.
+"""A function that is in no other is a piece, whose facts are kept by its text for every file that has it.
 
 So a save, or the next commit's copy of a file, costs only the functions that differ. For that, nothing in a
 piece's facts may depend on where it stands: its positions count from its start, under a number made from its

@@ -86,6 +86,8 @@ class Reach:
 
     def _fixtures(self, holder: Site, site: Site, name: str) -> list[Node]:
         """The fixtures that a statement asks for, as the tests of `holder` see them."""
+        if not self._inference.fixtures.has_any(holder):
+            return []
         mentions, function = self._mentions.get((site, name)), site.child(name)
         asked = set(mentions.fixtures if mentions else ())
         if function and isinstance(function.facts, Function):

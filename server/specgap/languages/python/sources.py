@@ -7,7 +7,7 @@ from functools import cached_property
 from specgap.languages.python import paths
 from specgap.languages.python.facts import Outline, Uses
 from specgap.languages.python.lexicon import entry, lexicon
-from specgap.languages.python.outline import extract_outline
+from specgap.languages.python.outline import extract_outline, is_open
 from specgap.languages.python.uses import extract_uses
 from specgap.languages.python.values import File
 from specgap.languages.shelf import FactCache
@@ -16,6 +16,7 @@ from specgap.trees.tree import Tree, ancestors, join, parent
 
 OUTLINES = FactCache(extract_outline)
 USES = FactCache(extract_uses)
+OPEN = FactCache(is_open, bulk=0)
 TRANSLATIONS = frozenset({"locale", "locales"})
 PROSE = re.compile(
     rb"""^[ \t]*r?(?P<quote>'''|\"\"\").*?(?:(?P=quote)|\Z) | \#[^\n]*
@@ -76,6 +77,11 @@ class Sources:
             except SpecgapError:  # A partial clone lacks large files, which a search passes over.
                 self._bytes[path] = b""
         return self._bytes[path]
+
+    def may_bind(self, path: str, name: str) -> bool:
+        """Whether a module may have a name, told without parsing it."""
+        data = self.read(path)
+        return bool(data and (name.encode() in data or OPEN.get(self.tree, path)))
 
     def is_package(self, folder: str) -> bool:
         files = self.tree.listing(folder).files

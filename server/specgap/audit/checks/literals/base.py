@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from pathlib import PurePosixPath
 
 from specgap.audit.checks.literals.matches import Match
@@ -11,6 +10,7 @@ from specgap.audit.checks.literals.supplied import is_readable
 from specgap.audit.lines import held
 from specgap.audit.scene import Scene
 from specgap.audit.text import ORDINARY
+from specgap.languages.shelf import RECENT
 from specgap.trees.tree import Tree, decode
 
 ENOUGH_NEARBY = 4
@@ -29,16 +29,13 @@ def news(scene: Scene, found: Iterable[Match]) -> list[Match]:
     left = [match for match in found if not _is_import_path(sides.base, match.supplied.phrase.text)]
     if not left:
         return []
-    nearby = Known(
-        "\n".join(_text(sides.base, path) for path in (*sides.tests, *sides.support, *(sides.solution or ())))
-    )
+    nearby = _known(sides.base, (*sides.tests, *sides.support, *(sides.solution or ())))
     left = [match for each in left if (match := _without(each, nearby, ENOUGH_NEARBY)).fresh]
     queries = [list(_queries(match)) for match in left]
     suffixes = {
         *scene.language.suffixes,
         *(PurePosixPath(path).suffix for path in sides.solution or ()),
     } - DOCUMENTS
-    known = cache(Known)
     for path in sides.base.search(
         frozenset(query for each in queries for query in each), tuple(sorted(suffixes))
     ):
@@ -49,9 +46,8 @@ def news(scene: Scene, found: Iterable[Match]) -> list[Match]:
                 left[number] = (
                     match._replace(fresh=frozenset())
                     if is_key
-                    else _without(match, known(text), ENOUGH_ELSEWHERE)
+                    else _without(match, _known(sides.base, [path]), ENOUGH_ELSEWHERE)
                 )
-        known.cache_clear()
         if not any(match.fresh for match in left):
             break
     return [match for match in left if match.fresh]
@@ -59,6 +55,14 @@ def news(scene: Scene, found: Iterable[Match]) -> list[Match]:
 
 def _is_import_path(tree: Tree, text: str) -> bool:
     return bool(DOTTED.fullmatch(text)) and any(tree.listing(text.rpartition(".")[0].replace(".", "/")))
+
+
+def _known(tree: Tree, paths: Sequence[str]) -> Known:
+    def make() -> tuple[Known, int]:
+        text = "\n".join(_text(tree, path) for path in paths)
+        return Known(text), len(text) // 10
+
+    return RECENT.get((Known, *map(tree.content_id, paths)), make)
 
 
 def _text(tree: Tree, path: str) -> str:
