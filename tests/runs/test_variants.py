@@ -12,7 +12,7 @@ from specgap.obligations.witnesses.hunt import Budget, Draft, Hunt
 from specgap.obligations.witnesses.variants import hunting
 from specgap.obligations.witnesses.variants.probing import Prober, Sighting
 from specgap.obligations.witnesses.variants.writing import Page
-from specgap.runs.bench import site_for
+from specgap.runs.bench import Bench, site_for
 from specgap.runs.options import Options
 from specgap.tasks.discovery import discover
 from specgap.trees.files import Files
@@ -27,7 +27,17 @@ def hunt_in(folder, files, kind="refusal", sandbox="bubblewrap"):
     obligation = Obligation("id", guard.summary, "reference", kind, safeguards=(guard,))
     with site_for(code, brief, Options(sandbox=sandbox), folder) as site:
         language, mutant = language_of(guard.code.path), next(mutants_of(code, guard))
-        yield Hunt(site, None, code, brief, language, obligation, mutant, Budget(), source)
+        yield Hunt(
+            site,
+            Bench(site, code, brief, language),
+            code,
+            brief,
+            language,
+            obligation,
+            mutant,
+            Budget(),
+            source,
+        )
 
 
 def first_draft(hunt):

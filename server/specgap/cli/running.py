@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from specgap.cli import options
-from specgap.model import Place, SpecgapError
 from specgap.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -113,8 +112,4 @@ def witness_name(task: str, subject: str) -> str:
 def write_witness(file: Path, patch: str) -> None:
     from specgap.repair.edit import write_atomically
 
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SpecgapError(f"cannot be made: {error.strerror}", Place(file.parent)) from error
     write_atomically(file, patch.encode(errors="surrogateescape"))

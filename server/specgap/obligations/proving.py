@@ -9,9 +9,9 @@ from specgap.audit.auditor import Auditor
 from specgap.languages.protocol import Language
 from specgap.model import Need
 from specgap.obligations.model import Counterexample
-from specgap.obligations.trials import hurried
+from specgap.obligations.trials import allowance
 from specgap.obligations.witnesses.hunt import Draft, Hunt
-from specgap.runs.additions import run_added, with_tests
+from specgap.runs.additions import with_tests
 from specgap.runs.bench import Bench
 from specgap.runs.cases import cases_of, name_of
 from specgap.runs.process import LimitReached
@@ -22,6 +22,7 @@ from specgap.tasks.task import Code
 
 OF_THE_OBLIGATION = ("signature", "behaviour")
 """A test of an obligation that the text lacks has such a gap until the obligation is stated."""
+OLD_GAPS = "old gaps"
 LEAST_USUAL = 10
 """A replay is worth waiting for, so the reference is taken to need at least so many seconds."""
 
@@ -30,13 +31,13 @@ def confirm(hunt: Hunt, draft: Draft) -> Counterexample | str:
     """The counterexample, or why the draft is none."""
     names = [draft.name] if draft.name else []
     start = monotonic()
-    reference = run_added(hunt.site, hunt.code, hunt.language, draft.edits, names, {})
-    site = hurried(hunt.site, max(monotonic() - start, LEAST_USUAL))
+    reference = hunt.bench.test_added(draft.edits, {}, names)
+    seconds = allowance(max(monotonic() - start, LEAST_USUAL))
     own = own_tests(hunt.bench, hunt.code, hunt.language, draft, reference)
     if not own:
         return f"it does not pass on the reference ({gist(reference.log)})"
     try:
-        outcomes = run_added(site, hunt.code, hunt.language, draft.edits, names, hunt.mutant.edits).outcomes
+        outcomes = hunt.bench.test_added(draft.edits, hunt.mutant.edits, names, seconds).outcomes
     except LimitReached as error:
         return f"on the mutant, {error.cause}"
     telling = [test for test in own if outcomes.get(test) == "failed"]
@@ -83,5 +84,6 @@ def _opened_gaps(hunt: Hunt, draft: Draft) -> list[Need]:
         return [gap for gap in report.gaps if gap.symbol.kind not in OF_THE_OBLIGATION]
 
     new = gaps(with_tests(hunt.code, draft.edits))
-    old = {gap.symbol.key for gap in gaps(hunt.code)} if new else set()
-    return [gap for gap in new if gap.symbol.key not in old]
+    if new and OLD_GAPS not in hunt.notes:
+        hunt.notes[OLD_GAPS] = {gap.symbol.key for gap in gaps(hunt.code)}
+    return [gap for gap in new if gap.symbol.key not in hunt.notes[OLD_GAPS]]

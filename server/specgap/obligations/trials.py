@@ -17,26 +17,24 @@ from specgap.tasks.task import Brief, Code
 SLACK, SPARE_SECONDS = 4, 5
 
 
-def hurried(site: Site, usual: float) -> Site:
-    """For a solution that may loop for ever, where the reference takes the `usual` seconds."""
-    seconds = min(site.limits.seconds, round(SPARE_SECONDS + SLACK * usual))
-    return replace(site, limits=replace(site.limits, seconds=seconds))
+def allowance(usual: float) -> int:
+    """The seconds for a solution that may loop for ever, where the reference takes the `usual` ones."""
+    return round(SPARE_SECONDS + SLACK * usual)
 
 
 def trials_of(site: Site, code: Code, brief: Brief, languages: Sequence[Language[Any]]) -> list["Trials"]:
     """A language that is among the tests only as data, such as a script for a page, is left out."""
     benches = {language: Bench(site, code, brief, language) for language in languages}
     tested = [language for language, bench in benches.items() if bench.not_among(())]
-    return [Trials(site, code, brief, language, benches[language]) for language in tested or languages]
+    return [Trials(site, code, language, benches[language]) for language in tested or languages]
 
 
 class Trials:
     """One language's tests. Raises `RunError` unless the reference steadily passes some."""
 
-    def __init__(self, site: Site, code: Code, brief: Brief, language: Language[Any], bench: Bench) -> None:
+    def __init__(self, site: Site, code: Code, language: Language[Any], bench: Bench) -> None:
         self.language, self.bench = language, bench
-        self._site, self._code, self._brief = site, code, brief
-        self._usual, self._hurried = site.limits.seconds, self.bench
+        self._code, self._usual = code, site.limits.seconds
         self._known: dict[frozenset[tuple[str, bytes | None]], list[Mutant]] = {}
         if site.options.set_up and site.sandbox.uses_host:
             site.options.progress("Downloading the dependencies")
@@ -46,7 +44,7 @@ class Trials:
             raise RunError("the reference does not steadily pass any test that counts")
         site.options.progress("Running a broken solution")
         self.controls = (self._reference(), self._broken())
-        self._pace((monotonic() - start) / 2)
+        self._usual = (monotonic() - start) / 2
 
     def run(self, mutant: Mutant, is_kill_expected: bool = True) -> Mutant:
         """The mutant with its fate. A kill that is not expected may be chance, so it must happen twice."""
@@ -75,15 +73,11 @@ class Trials:
         """A limit may be the machine's doing. If the reference is now much slower too, it is tried again."""
         while True:
             try:
-                return self._hurried.test(edits)
+                return self.bench.test(edits, allowance(self._usual))
             except LimitReached as error:
                 if (now := self._time_reference()) <= 2 * self._usual:
                     return error
-                self._pace(now)
-
-    def _pace(self, usual: float) -> None:
-        self._usual = usual
-        self._hurried = Bench(hurried(self._site, usual), self._code, self._brief, self.language)
+                self._usual = now
 
     def _time_reference(self) -> float:
         """Raises `RunError` if the tests have stopped working, for then no failure says anything."""

@@ -5,13 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cache, cached_property
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from specgap.audit.scored import Scoring
 from specgap.languages.protocol import Language, Test
+from specgap.runs.additions import with_tests
 from specgap.runs.cases import Baseline, Case, cases_of, name_of
 from specgap.runs.docker import Docker
 from specgap.runs.options import Options
@@ -54,15 +57,38 @@ class Bench:
             if self._scored is None or scoring.count([test])
             if test.path in code.tests or not site.options.changed_tests
         }
-        self._runner = runner_for(language, site, self._tests)
+        self._runner_within = cache(lambda seconds: runner_for(language, site.within(seconds), self._tests))
+        self._runner = self._runner_within(inf)
 
     def set_up(self) -> None:
         self._site.scratch.lay({})
         self._runner.set_up()
 
-    def test(self, edits: Edits) -> Results:
+    def test(self, edits: Edits, seconds: float = inf) -> Results:
         self._lay(edits)
-        return self._runner.test()
+        return self._runner_within(seconds).test()
+
+    def test_added(
+        self, added: Edits, edits: Edits, names: Sequence[str] = (), seconds: float = inf
+    ) -> Results:
+        """Run the tests in the `added` files, or only those whose ids hold one of the names.
+
+        A runner that cannot choose tests by name gives the results of their neighbours too.
+        """
+        language, extended = self._language, with_tests(self._code, added)
+        program = language.open(extended.before)
+        sources = (path for path, data in added.items() if data is not None and language.is_source(path))
+        tests = {test for path in sources for test in program.tests(path) if test.path in added and test.keys}
+        if not tests:
+            return Results(log="it adds no test")
+        merged = {**added, **edits}
+        for path in added.keys() & edits.keys():
+            merged[path] = language.with_tests(edits[path] or b"", added[path] or b"") or edits[path]
+        site = replace(self._site.within(seconds), tree=extended.after, only=tuple(names))
+        runner = runner_for(language, site, tests)
+        site.scratch.lay(merged)
+        runner.furnish()
+        return runner.test()
 
     def fault(self, edits: Edits) -> str | None:
         """Why the non-test code does not build with the edits. The reference's own faults do not count."""
@@ -119,16 +145,16 @@ class Bench:
 @contextmanager
 def site_for(code: Code, brief: Brief, options: Options, home: Path) -> Iterator[Site]:
     """Raises `RunError` if there is no sandbox. `home` is the task's folder."""
-    settings, cache = brief.settings.run, cache_folder().resolve() / "runs"
+    settings, runs = brief.settings.run, cache_folder().resolve() / "runs"
     sandbox = sandbox_for(options, settings.image or brief.image, settings.workdir)
     seconds, memory = options.timeout or settings.timeout, options.memory or settings.memory
     limits = Limits(seconds or SECONDS, (memory or MEBIBYTES) << 20, options.is_cancelled)
     changed = {*code.tests, *(code.solution or ())}
     try:
-        with scratch_in(cache / "scratch") as scratch:
+        with scratch_in(runs / "scratch") as scratch:
             scratch.fill(code.after, frozenset(path for path in changed if not code.after.has(path)))
             near, era, tests = _near(code.base, home), _era(code.base), tuple(sorted(code.tests))
-            yield Site(code.after, settings, options, sandbox, scratch, limits, cache, near, era, tests)
+            yield Site(code.after, settings, options, sandbox, scratch, limits, runs, near, era, tests)
     except OSError as error:
         raise RunError(
             f"the code cannot be laid out in the cache, which $SPECGAP_CACHE moves: {error}"

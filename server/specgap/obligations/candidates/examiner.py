@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -10,12 +11,11 @@ from specgap.languages.python import Python
 from specgap.obligations.candidates.blame import blamed, is_binding
 from specgap.obligations.model import Card, Counterexample, Obligation
 from specgap.obligations.proving import own_tests
-from specgap.obligations.trials import hurried
+from specgap.obligations.trials import allowance
 from specgap.obligations.witnesses import author
 from specgap.obligations.witnesses.hunt import Budget, Draft
 from specgap.obligations.witnesses.search.searcher import Searcher
 from specgap.obligations.witnesses.search.writing import drafted
-from specgap.runs.additions import run_added
 from specgap.runs.bench import Bench
 from specgap.runs.process import LimitReached, RunError
 from specgap.runs.runners.python import Pytest
@@ -102,22 +102,22 @@ class Examiner:
 
     def _check(self, obligation: Obligation, draft: Draft, marks: Sequence[Mark]) -> None:
         start = monotonic()
-        reference = self._run(self.site, draft, {})
-        site = hurried(self.site, monotonic() - start)
+        reference = self._run(draft, {})
+        seconds = allowance(monotonic() - start)
         telling = own_tests(self.bench, self.code, self.language, draft, reference)
         for mark in (mark for mark in marks if obligation.id not in mark.broken):
             if not telling:
                 mark.problem = f"the reference fails the test of `{obligation.id}` ({gist(reference.log)})"
                 continue
-            results = self._run(site, draft, mark.edits)
+            results = self._run(draft, mark.edits, seconds)
             if failed := [test for test in telling if results.outcomes.get(test) == "failed"]:
                 mark.broken[obligation.id] = self._counterexample(failed[0], draft)
             elif not results.passed.issuperset(telling):
                 mark.problem = f"the test of `{obligation.id}` gave no result ({gist(results.log)})"
 
-    def _run(self, site: Site, draft: Draft, edits: Edits) -> Results:
+    def _run(self, draft: Draft, edits: Edits, seconds: float = inf) -> Results:
         try:
-            return run_added(site, self.code, self.language, draft.edits, [], edits)
+            return self.bench.test_added(draft.edits, edits, seconds=seconds)
         except RunError as error:
             return Results(log=error.cause)
 

@@ -15,7 +15,8 @@ from specgap.languages.rust import Rust
 from specgap.languages.typescript import TypeScript
 from specgap.obligations.model import Evidence
 from specgap.obligations.witnesses.hunt import Draft, Hunt
-from specgap.trees.tree import Tree, ancestors, decode, join, parent
+from specgap.runs.runners.runner import Site
+from specgap.trees.tree import decode, join, parent
 
 LAYER = "checksum"
 
@@ -89,7 +90,7 @@ NODE_IMPORTS = {"createHash": "node:crypto", "readFileSync": "node:fs", "join": 
 class _Subject(NamedTuple):
     """A protected file, and the test file whose manner the new one follows."""
 
-    tree: Tree
+    site: Site
     asset: str
     content: bytes
     model: str
@@ -108,15 +109,12 @@ class _Subject(NamedTuple):
 
     @property
     def text(self) -> str:
-        return decode(self.tree.read(self.model) or b"")
+        return decode(self.site.tree.read(self.model) or b"")
 
     @property
     def package(self) -> str:
         found = re.search(r"(?m)^package [\w.]+;?", self.text)
         return found[0] if found else ""
-
-    def nearest(self, manifest: str) -> str:
-        return next((f for f in ancestors(parent(self.model)) if self.tree.has(join(f, manifest))), "")
 
     def draft(self, name: str, file: str, template: str, start: str | None = None, **more: object) -> Draft:
         """The test reads the file by a path from `start`, or from its own folder."""
@@ -148,7 +146,7 @@ def _rust(subject: _Subject) -> Draft:
     total = 0
     for byte in subject.content:
         total = (total * 257 + byte) % 2**64
-    file, start = f"tests/{subject.snake}.rs", subject.nearest("Cargo.toml")
+    file, start = f"tests/{subject.snake}.rs", subject.site.nearest(subject.model, "Cargo.toml") or ""
     return subject.draft(subject.snake, file, RUST, start, length=len(subject.content), sum=total)
 
 
@@ -166,7 +164,7 @@ def _script(subject: _Subject) -> Draft:
 def _java(subject: _Subject) -> Draft:
     is_new = "org.junit.jupiter" in subject.text
     junit, assertions = ("org.junit.jupiter.api", "Assertions") if is_new else ("org.junit", "Assert")
-    file, start = f"{subject.camel}Test.java", subject.nearest("pom.xml")
+    file, start = f"{subject.camel}Test.java", subject.site.nearest(subject.model, "pom.xml") or ""
     return subject.draft(subject.camel, file, JAVA, start, junit=junit, assertions=f"{junit}.{assertions}")
 
 
@@ -187,4 +185,4 @@ def find(hunt: Hunt) -> Iterator[Draft | Evidence]:
     model = min(sources, key=lambda path: (not language.is_test(path), path))
     for asset in hunt.mutant.edits:
         if (content := code.base.read(asset)) is not None:
-            yield WRITERS[type(language)](_Subject(code.after, asset, content, model))
+            yield WRITERS[type(language)](_Subject(hunt.site, asset, content, model))

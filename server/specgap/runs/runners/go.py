@@ -115,13 +115,13 @@ class GoTest(Runner):
         """An old `go.mod` may need what today's Go would add to it."""
         is_vendored = self.site.tree.has(join(module, "vendor/modules.txt"))
         env = {**OFFLINE, "GOFLAGS": f"-buildvcs=false -mod={'vendor' if is_vendored else 'mod'}"}
-        if self.nearest(join(module, "go.mod"), "go.work") is not None:
+        if self.site.nearest(join(module, "go.mod"), "go.work") is not None:
             env["GOFLAGS"] = "-buildvcs=false"
         return self.run(Command(["go", *arguments], module, env))
 
     @cached_property
     def _has_modules(self) -> bool:
-        return any(self.nearest(path, "go.mod") is not None for path in self.paths)
+        return any(self.site.nearest(path, "go.mod") is not None for path in self.paths)
 
     @cached_property
     def _bare_module(self) -> bytes:
@@ -132,7 +132,7 @@ class GoTest(Runner):
         return self.store("go-modules", (self._bare_module, self.site.near, self.site.tests))
 
     def _packages(self, paths: Iterable[str]) -> dict[str, list[str]]:
-        modules = grouped(paths, lambda path: self.nearest(path, "go.mod") or "")
+        modules = grouped(paths, lambda path: self.site.nearest(path, "go.mod") or "")
         return {
             module: sorted({relative(parent(path), module) for path in files})
             for module, files in modules.items()

@@ -111,7 +111,7 @@ class Maven(Runner):
 
     def _projects(self, paths: Sequence[str]) -> dict[str, list[str]]:
         """The top of each build that has these files, and the options that choose their modules."""
-        modules = {module for path in paths if (module := self.nearest(path, POM)) is not None}
+        modules = {module for path in paths if (module := self.site.nearest(path, POM)) is not None}
         if not modules:
             raise RunError(f"the task has no `{POM}`; give a `command` under `[run]`")
         return {

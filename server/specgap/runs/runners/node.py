@@ -83,7 +83,9 @@ class NodeTests(Runner):
         paths, laid = self.laid(paths), FolderTree(self.site.scratch.work, Files())
         damaged = [path for path in paths if (own := language_of(path)) and own.open(laid).damage(path)]
         faults = [Fault("syntax", f"{path} has a syntax error") for path in damaged]
-        for folder, files in grouped(paths, lambda path: self.nearest(path, "tsconfig.json") or "").items():
+        for folder, files in grouped(
+            paths, lambda path: self.site.nearest(path, "tsconfig.json") or ""
+        ).items():
             files = [relative(path, folder) for path in files]
             done = self.run(Command(["node", "-e", source_of("type_errors.cjs"), *files], folder))
             faults += faults_of(done) or [

@@ -161,7 +161,7 @@ class Pytest(Runner):
 
     def _arguments(self, *options: str) -> Iterator[list[str]]:
         """A `conftest.py` that cannot be imported ends the whole run, so each has a run of its own."""
-        for paths in grouped(self.paths, lambda path: self.nearest(path, "conftest.py")).values():
+        for paths in grouped(self.paths, lambda path: self.site.nearest(path, "conftest.py")).values():
             yield [*OPTIONS, *options, *self.site.settings.args, *(relative(path, "") for path in paths)]
 
     def _python(
@@ -186,7 +186,7 @@ class Pytest(Runner):
 
     @cached_property
     def _projects(self) -> dict[str, Project]:
-        folders = sorted({self.nearest(path, *MANIFESTS) or "" for path in self.paths})
+        folders = sorted({self.site.nearest(path, *MANIFESTS) or "" for path in self.paths})
         return {folder: Project(self.site.tree, folder) for folder in folders}
 
     @cached_property

@@ -82,6 +82,15 @@ class Site:
     """The task's own test-side files, whichever are being run."""
     only: tuple[str, ...] = ()
 
+    def within(self, seconds: float) -> "Site":
+        """With this time limit, if it is the shorter."""
+        return replace(self, limits=replace(self.limits, seconds=min(self.limits.seconds, seconds)))
+
+    def nearest(self, path: str, *names: str) -> str | None:
+        """The closest folder above a file that has a file with one of these names."""
+        has = self.tree.has
+        return next((f for f in ancestors(parent(path)) if any(has(join(f, name)) for name in names)), None)
+
 
 class Runner(ABC):
     """Each method works on the code that is laid out at the time."""
@@ -125,11 +134,6 @@ class Runner(ABC):
         done = self.run(Command(arguments, folder, is_online=True), tools)
         if done.status:
             raise RunError(f"the set-up failed: {gist(done.log)}")
-
-    def nearest(self, path: str, *names: str) -> str | None:
-        """The closest folder above a file that has a file with one of these names."""
-        has = self.site.tree.has
-        return next((f for f in ancestors(parent(path)) if any(has(join(f, name)) for name in names)), None)
 
     def laid(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if (self.site.scratch.work / path).is_file()]

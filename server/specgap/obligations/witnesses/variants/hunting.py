@@ -78,7 +78,7 @@ class _Search:
             yield there
             best, seeds = max(self._depths.values(), default=0), []
             if number == 0 and way.stops and best < max(1, len(way.stops) - 1):
-                seeds = self._planted(self._seeds.failing(self._prober.site, way.blocked(best)))
+                seeds = self._planted(self._seeds.failing(way.blocked(best), self._prober.seconds))
 
     def _evidence(self, outcome: str, reached: int) -> Evidence:
         return Evidence(LAYER, outcome, f"{len(self._depths)} calls, of which {reached} reached the code")

@@ -4,12 +4,11 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from specgap.languages.scripting import Script, failed
 from specgap.obligations.witnesses.hunt import Hunt
 from specgap.obligations.witnesses.variants.writing import Page
-from specgap.runs.additions import run_added
 from specgap.runs.process import LimitReached
 from specgap.runs.runners.runner import Results, grouped
 from specgap.runs.scratch import Edits
@@ -44,9 +43,9 @@ class Sighting:
 
 class Prober:
     def __init__(self, hunt: Hunt, pages: Mapping[str, Page]) -> None:
-        self._hunt, self._pages, self.site = hunt, pages, hunt.site
+        self._hunt, self._pages = hunt, pages
         self._slowest = 0.0
-        self._limit(FIRST_SECONDS)
+        self.seconds = FIRST_SECONDS + hunt.budget.seconds
         self._scripting = hunt.language.scripting()
         self._file = hunt.site.scratch.out / "probes.tsv"
 
@@ -60,7 +59,7 @@ class Prober:
             for test, outcome in results.outcomes.items():
                 if outcome == "failed" and (own := NUMBERED.search(test)) and int(own[1]) in tests:
                     seen[scripts[int(own[1])]].parts["failure"] = []
-            for line in decode(self.site.scratch.read(self._file) or b"").split("\n"):
+            for line in decode(self._hunt.site.scratch.read(self._file) or b"").split("\n"):
                 number, key, *parts = (*line.split("\t"), *[""] * ("\t" not in line))
                 if number.isdecimal() and int(number) in tests:
                     seen[scripts[int(number)]].parts[key] = parts
@@ -76,18 +75,13 @@ class Prober:
     def _test(self, files: Edits, edits: Edits) -> Results:
         hunt, start = self._hunt, time.monotonic()
         try:
-            results = run_added(self.site, hunt.code, hunt.language, files, ["specgap", "Specgap"], edits)
+            results = hunt.bench.test_added(files, edits, ["specgap", "Specgap"], self.seconds)
         except LimitReached:
             return Results()
         if results.outcomes:
             self._slowest = max(self._slowest, time.monotonic() - start)
-            self._limit(SPARE_SECONDS + SLACK * self._slowest)
+            self.seconds = SPARE_SECONDS + SLACK * self._slowest + hunt.budget.seconds
         return results
-
-    def _limit(self, seconds: float) -> None:
-        site = self._hunt.site
-        seconds = min(site.limits.seconds, seconds + self._hunt.budget.seconds)
-        self.site = replace(site, limits=replace(site.limits, seconds=seconds))
 
     def _probe(self, script: Script, number: int) -> str | None:
         scripting = self._scripting

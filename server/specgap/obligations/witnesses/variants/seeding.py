@@ -13,10 +13,8 @@ from specgap.obligations.witnesses.variants.building import built
 from specgap.obligations.witnesses.variants.product import Product, text_of
 from specgap.obligations.witnesses.variants.watching import watching
 from specgap.obligations.witnesses.variants.writing import Page
-from specgap.runs.additions import run_added
 from specgap.runs.bench import edits_to
 from specgap.runs.process import LimitReached
-from specgap.runs.runners.runner import Site
 from specgap.runs.sandbox import Unconfined
 from specgap.runs.scratch import Edits
 from specgap.trees.tree import join, parent
@@ -41,12 +39,12 @@ class Seeds:
             seeds += [*own, *built(page, self._aim, own)]
         return self._scripts(seeds)
 
-    def failing(self, site: Site, edits: Edits) -> Iterator[Script]:
+    def failing(self, edits: Edits, seconds: float) -> Iterator[Script]:
         """From the tests that fail with these edits."""
         hunt, tree, paths = self._hunt, self._product.tree, self._paths[:MOST_FILES_RUN]
         failed = []
         with suppress(LimitReached):
-            outcomes = run_added(site, hunt.code, hunt.language, edits_to(tree, paths), [], edits).outcomes
+            outcomes = hunt.bench.test_added(edits_to(tree, paths), edits, seconds=seconds).outcomes
             failed = [test for test, outcome in outcomes.items() if outcome == "failed"]
         said, names = words(failed), {hunt.language.read_id(test).word for test in failed}
         holding = (path for path in paths if names & words([text_of(tree, path)]) or path in " ".join(failed))
