@@ -393,3 +393,17 @@ def test_a_check_that_an_empty_result_meets_enforces_nothing(tmp_path, check, li
     }
     result = about(card_of(tmp_path, files), "must return")
     assert (result.link, [each.kind for each in result.safeguards]) == (link, ["result"])
+
+
+def test_the_rows_on_one_line_are_listed_once(tmp_path):
+    tests = """\
+        import pytest
+        from till import withdraw
+
+        @pytest.mark.parametrize("amount", [-1, -2])
+        def test_negative(amount):
+            with pytest.raises(ValueError, match="amount is negative"):
+                withdraw(5, amount)
+        """
+    card = card_of(tmp_path, {**PYTHON, "tests/test_till.py": tests})
+    assert [each.code.span.line for each in about(card, "negative").assertions] == [4]

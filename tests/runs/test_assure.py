@@ -199,6 +199,7 @@ def test_a_ban_gets_no_mutant_of_a_whole_function(assured):
     (obligation,) = assured(TASK | {"task.md": text}, "result").obligations
     assert [each.kind for each in obligation.safeguards] == ["result"]
     assert (obligation.verdict.status, obligation.verdict.mutants) == ("unchecked", ())
+    assert obligation.verdict.reason.startswith("no mutant that breaks it could be made")
 
 
 def test_tests_that_a_broken_solution_passes_fail_the_control(assured):

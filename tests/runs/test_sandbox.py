@@ -17,6 +17,7 @@ import pytest
 from specgap.audit.auditor import Auditor
 from specgap.runs.options import Options
 from specgap.runs.process import Cancelled, Limits, RunError
+from specgap.runs.runners.runner import mark_done
 from specgap.runs.sandbox import Bubblewrap, Command
 from specgap.runs.scratch import scratch_in
 from specgap.runs.toolchains import Toolchain
@@ -222,9 +223,25 @@ def test_nothing_is_written_or_read_through_a_link(tmp_path):
         assert [scratch.read(scratch.work / name) for name in ("door/a", "hatch", "x")] == [None, None, b""]
         for edits in ({"door/a": b"new", "hatch": b"new"}, {"door/b": None}):
             scratch.lay(edits)
+        for path in ("../../../outside/a", "a\0b"):
+            with pytest.raises(RunError, match="not inside"):
+                scratch.lay({path: b"new"})
         with pytest.raises(RunError, match="not inside"):
-            scratch.lay({"../../../outside/a": b"new"})
+            scratch.put(scratch.out / "../../../outside/a", b"new")
+        (scratch.out / "done").symlink_to(outside / "c")
+        mark_done(scratch.out)
     assert [path.read_text() for path in outside.iterdir()] == ["mine", "mine"]
+
+
+def test_folders_that_are_too_deep_or_locked_do_not_outlast_their_run(tmp_path):
+    outside = write(tmp_path / "outside", {"a": "mine"})
+    outside.chmod(0o500)
+    with scratch_in(tmp_path / "cache") as scratch:
+        subprocess.run(["mkdir", "-p", scratch.work / ("d/" * 1200)], check=True)
+        (scratch.work / "d/door").symlink_to(outside)
+        (scratch.work / "d").chmod(0)
+    assert not scratch.work.exists()
+    assert (outside.stat().st_mode & 0o777, (outside / "a").read_text()) == (0o500, "mine")
 
 
 def test_a_file_is_newer_just_when_it_differs_from_the_last_copy(tmp_path):

@@ -63,9 +63,14 @@ SHOP = dedent("""\
 
         def dearest(self):
             return max(self._items, default=0)
+
+    class _Till:
+        def __call__(self): ...
+
+    till = _Till()
     """)
 TASK = {
-    "task.md": "Add `set_price`, `total`, `share`, `voucher`, `receipt` and `Cart` with `dearest` to `shop.py`.\n",
+    "task.md": "Add `set_price`, `total`, `share`, `voucher`, `receipt`, `till` and `Cart` with `dearest` to `shop.py`.\n",
     "base/README": "",
     "solution/shop.py": SHOP,
     "tests/test_shop.py": """\

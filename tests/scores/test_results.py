@@ -2,11 +2,12 @@
 
 import gzip
 import json
+import tracemalloc
 
 import pytest
 
 from specgap.model import SpecgapError
-from specgap.scores.results import read_results, tally
+from specgap.scores.results import read_results, reports, tally
 from specgap.scores.results.json_matrix import as_line
 from support import write
 
@@ -122,6 +123,47 @@ def test_a_matrix_past_the_limit_is_refused(tmp_path, monkeypatch):
         read(tmp_path, {"m.csv": CLEAN})
 
 
+CASES = '<testsuite><testcase name="a"/><testcase name="b"/>'
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "text", "message"),
+    [
+        ("MAX_BYTES", "m.csv", CLEAN, "m.csv: holds more than the limit"),
+        ("MAX_BYTES", "m.jsonl", '{"matrix": ["10"]}', "m.jsonl: holds more than the limit"),
+        ("MAX_BYTES", "m.xml", CASES, "m.xml: holds more than the limit"),
+        ("spreadsheet.MAX_COLUMNS", "m.csv", CLEAN, "m.csv:1: has more than the limit of 1 columns"),
+        ("tally.MAX_TASKS", "m.csv", "task,test,passed\nt,a,1\nu,a,1\n", "m.csv:3: .* limit of 1 tasks"),
+        ("reports.MAX_IDS", "m.xml", CASES, "m.xml: has more than the limit of 1 tests"),
+        ("reports.MAX_NESTING", "m.xml", CASES, "m.xml: is nested deeper than the limit"),
+    ],
+)
+def test_results_past_a_limit_are_refused_before_their_end(tmp_path, monkeypatch, limit, name, text, message):
+    monkeypatch.setattr(f"specgap.scores.results.{limit}", 1)
+    with pytest.raises(SpecgapError, match=message):
+        read(tmp_path, {name: text})
+
+
+def test_the_limit_is_on_what_a_file_unpacks_to(tmp_path, monkeypatch):
+    monkeypatch.setattr("specgap.scores.results.MAX_BYTES", 1000)
+    (file := tmp_path / "m.csv.gz").write_bytes(gzip.compress(CLEAN.encode() + b"\n" * 1000))
+    with pytest.raises(SpecgapError, match="holds more than the limit"):
+        read_results([file])
+
+
+def test_a_junit_report_is_not_held_in_memory(tmp_path):
+    case = '<testcase name="a">{}</testcase>'
+    text = f"<testsuite>{case.format('<failure/><x/>' * 15_000)}{case.format('') * 15_000}</testsuite>"
+    (file := tmp_path / "m.xml").write_text(text)
+    source, found = tally.Source(file, "m", "run", "task"), tally.Tally()
+    tracemalloc.start()
+    reports.read_junit(source, found)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert rows(found.matrices("unknown")[0]) == {"run": "0"}
+    assert peak < 2 << 20
+
+
 def test_a_missing_result_is_a_failure_only_on_request(tmp_path):
     stored = {
         "task": "t",
@@ -145,6 +187,14 @@ def test_one_result_a_line(tmp_path):
         ("t", {"x": "1?", "y": "?0"}),
         ("u", {"x": "?"}),
     ]
+
+
+@pytest.mark.parametrize(
+    "text", ["test,passed\na,1\nb,0\n", "task,test,pass\nt,a,1\nt,b,0\n", "instance_id,resolved\na,1\nb,0\n"]
+)
+def test_a_heading_that_is_spelt_like_a_result(tmp_path, text):
+    (matrix,) = read(tmp_path, {"ann.csv": text})
+    assert (matrix.tests, rows(matrix)) == (("a", "b"), {"ann": "10"})
 
 
 def test_junit_reports_are_runs_by_file_or_folder(tmp_path):

@@ -191,9 +191,13 @@ def _replays(
     card: "Card", witnesses: Path | None, again: list[str]
 ) -> Iterator[tuple[tuple[object, str], str]]:
     """Writes the patches that the commands name: to the cache, by their content, unless told where."""
+    from specgap.runs.cache import prune
     from specgap.tasks.repositories import cache_folder
 
     report, taken = card.report, set[str]()
+    folder = (witnesses or cache_folder() / "witnesses").absolute()
+    if not witnesses:
+        prune(folder)
     for each in card.obligations:
         if not (each.verdict and each.verdict.survivor):
             continue
@@ -203,7 +207,6 @@ def _replays(
         name = running.witness_name(report.id, each.id) if witnesses else digest
         name = f"{name}-{digest}" if name in taken else name
         taken.add(name)
-        folder = (witnesses or cache_folder() / "witnesses").absolute()
         words = ["specgap", "assure", str(report.home), *(("--task", report.id) if report.record else ())]
         words += ["--obligation", each.id, "--mutants", "1"]
         for part, patch in patches.items():

@@ -118,6 +118,8 @@ class _Judge:
             return replace(verdict, reason="the tests fail its mutants, but those may not break it")
         if tried:
             return replace(verdict, reason="no mutant of it builds")
+        if obligation.safeguards:
+            return replace(verdict, reason="no mutant that breaks it could be made of the reference's code")
         return replace(verdict, reason="no code that upholds it was found in the reference")
 
     def _runs(self, obligation: Obligation) -> Iterator[Mutant]:

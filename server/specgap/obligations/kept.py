@@ -19,7 +19,7 @@ def keep_verdicts(auditor: Auditor, card: Card, buffers: Mapping[Path, str] | No
     """A verdict for which no mutant ran is not kept, since its cause may be the machine's."""
     if code := auditor.code:
         new = {
-            _key(each, code): replace(
+            _key(each, code, each.is_stated): replace(
                 verdict,
                 mutants=tuple(map(_shown, verdict.mutants)),
                 survivor=verdict.survivor and _shown(verdict.survivor),
@@ -40,21 +40,29 @@ def with_kept_verdicts(auditor: Auditor, card: Card, buffers: Mapping[Path, str]
     if not kept:
         return card
     live = (each for each in card.obligations if not each.dismissal)
-    verdicts = {each.id: verdict for each in live if (verdict := kept.get(_key(each, code)))}
+    verdicts = {each.id: verdict for each in live if (verdict := _holding(kept, each, code))}
     return with_verdicts(card, auditor.source.brief(files), verdicts)
+
+
+def _holding(kept: Mapping[str, Verdict], obligation: Obligation, code: Code) -> Verdict | None:
+    """Stating an obligation gives it more mutants, so only a counterexample from before that still holds."""
+    if verdict := kept.get(_key(obligation, code, obligation.is_stated)):
+        return verdict
+    verdict = kept.get(_key(obligation, code, is_stated=False))
+    return verdict if verdict and verdict.status == "unenforced" else None
 
 
 def _shown(mutant: Mutant) -> Mutant:
     return replace(mutant, edits={}, safeguard=None)
 
 
-def _key(obligation: Obligation, code: Code) -> str:
-    """What its mutants are made from. Recording an obligation leaves that as it was."""
+def _key(obligation: Obligation, code: Code, is_stated: bool) -> str:
+    """What its mutants are made from."""
     recorded = obligation.recorded
     authors = (recorded.mutant, recorded.check) if recorded else ()
     safeguards = [(each.kind, each.code.path, each.code.span) for each in obligation.safeguards]
     files = [_contents(path, code) for path in authors if path]
-    return digest((obligation.text, obligation.kind, safeguards, obligation.assets, files))
+    return digest((obligation.text, obligation.kind, safeguards, obligation.assets, files, is_stated))
 
 
 def _contents(path: Path, code: Code) -> object:

@@ -15,6 +15,7 @@ from typing import Any
 from specgap.audit.scored import Scoring
 from specgap.languages.protocol import Language, Test
 from specgap.runs.additions import with_tests
+from specgap.runs.cache import drop_idle_installs
 from specgap.runs.cases import Baseline, Case, cases_of, name_of
 from specgap.runs.docker import Docker
 from specgap.runs.options import Options
@@ -159,6 +160,7 @@ def site_for(code: Code, brief: Brief, options: Options, home: Path) -> Iterator
         raise RunError(
             f"the code cannot be laid out in the cache, which $SPECGAP_CACHE moves: {error}"
         ) from error
+    drop_idle_installs(runs)
 
 
 def sandbox_for(options: Options, image: str | None = None, workdir: str | None = None) -> Sandbox:

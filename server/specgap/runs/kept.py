@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from specgap.model import Report, SpecgapError
+from specgap.runs.cache import prune, put
 from specgap.tasks.repositories import cache_folder
 from specgap.tasks.task import Brief, Code
 from specgap.trees.commit import CommitTree
@@ -36,7 +36,7 @@ class Shelf(Generic[T]):
             entry = msgspec.json.decode(self._file(report).read_bytes(), type=_Entry)
             results = entry.results if entry.inputs == _inputs(*task()) else {}
             return {key: msgspec.json.decode(raw, type=self.result) for key, raw in results.items()}
-        except (OSError, ValueError, msgspec.DecodeError, SpecgapError):
+        except (OSError, ValueError, RecursionError, msgspec.DecodeError, SpecgapError):
             return {}
 
     def add(self, report: Report, code: Code, brief: Brief, new: Mapping[str, T]) -> None:
@@ -44,11 +44,8 @@ class Shelf(Generic[T]):
             return
         results, file = {**self.read(report, lambda: (code, brief)), **new}, self._file(report)
         with contextlib.suppress(OSError, SpecgapError, UnicodeError):
-            data = msgspec.json.encode({"inputs": _inputs(code, brief), "results": results})
-            file.parent.mkdir(parents=True, exist_ok=True)
-            draft = file.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(data)
-            draft.replace(file)
+            put(file, msgspec.json.encode({"inputs": _inputs(code, brief), "results": results}))
+        prune(file.parent)
 
     def _file(self, report: Report) -> Path:
         return cache_folder() / self.folder / digest((str(report.home), report.id))

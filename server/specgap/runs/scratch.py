@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import shutil
+import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from specgap.trees.tree import Tree
 
 Edits = Mapping[str, bytes | None]
 """New contents by path. None deletes."""
+MOST_BUILT = 4 << 30
 
 
 class Scratch:
@@ -95,7 +97,7 @@ class Scratch:
     def _cleared(self, file: Path) -> Path:
         """Make way for a file, so that writing it follows no link."""
         folder = self._folder
-        for name in file.relative_to(self._folder).parts[:-1]:
+        for name in _inside(file.relative_to(self._folder).as_posix()).split("/")[:-1]:
             folder /= name
             if folder.is_symlink() or not folder.is_dir():
                 remove(folder)
@@ -122,6 +124,8 @@ def scratch_in(cache: Path) -> Iterator[Scratch]:
                 yield scratch
             finally:
                 scratch.clear()
+                if any(scratch.build.iterdir()) and _size(scratch.build) > MOST_BUILT:
+                    remove(scratch.build)
             return
 
 
@@ -131,17 +135,21 @@ def remove(path: Path) -> None:
         return
     try:
         shutil.rmtree(path)
-    except PermissionError:
-        # A test has left a folder that is not writable.
-        path.chmod(0o700)
-        for above, folders, _ in os.walk(path):
-            for folder in (Path(above, name) for name in folders):
-                if not folder.is_symlink():
-                    folder.chmod(0o700)
-        shutil.rmtree(path)
+    except (OSError, RecursionError):
+        # A test has left folders that are not writable, or too deep for Python. Neither tool follows links.
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            subprocess.run([*command, path.absolute()], capture_output=True)
+        if path.exists():
+            raise
+
+
+def _size(folder: Path) -> int:
+    """In bytes, without what its links lead to."""
+    told = subprocess.run(["du", "-sk", folder], capture_output=True).stdout
+    return int(told.partition(b"\t")[0] or 0) << 10
 
 
 def _inside(path: str) -> str:
-    if not {"", ".", ".."}.isdisjoint(path.split("/")):
+    if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
         raise RunError(f"the path `{path}` is not inside the repository")
     return path

@@ -70,7 +70,7 @@ class PlainTask:
     def candidates(self) -> list[tuple[str, Edits]]:
         with reading(self._candidates):
             files = candidate_files(self._candidates)
-            return [(path.stem, {self._file: path.read_bytes()}) for path in files]
+        return [(path.stem, {self._file: Files().read(path)}) for path in files]
 
     def test_id(self, own: str) -> str:
         script = SCRIPT_ID.fullmatch(own)

@@ -178,10 +178,10 @@ class Links:
 
     def _assertions(self, by: Iterable[tuple[Probe, str]]) -> tuple[Assertion, ...]:
         tree = self.facts.code.before
-        reasons = {(probe.test, probe.path, probe.span, probe.line): reason for probe, reason in by}
+        lines = {(probe.test, probe.path, probe.span.line): (probe, reason) for probe, reason in by}
         return tuple(
-            Assertion(test, Excerpt(path, span, line, tree.locate(path, span)), reason)
-            for (test, path, span, line), reason in list(reasons.items())[:MOST_LISTED]
+            Assertion(test, Excerpt(path, probe.span, probe.line, tree.locate(path, probe.span)), reason)
+            for (test, path, _), (probe, reason) in list(lines.items())[:MOST_LISTED]
         )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from specgap.languages.go.gopath import infer_root
 from specgap.languages.go.ids import read_id
+from specgap.runs.cache import put
 from specgap.runs.process import Finished
 from specgap.runs.runners.runner import (
     MOST_CRASHES,
@@ -48,8 +49,7 @@ class GoTest(Runner):
             return
         scratch.put(scratch.work / "go.mod", self._bare_module)
         self.download("go", "mod", "tidy", "-e")
-        self._made_module.parent.mkdir(parents=True, exist_ok=True)
-        self._made_module.write_bytes(scratch.read(scratch.work / "go.mod") or b"")
+        put(self._made_module, scratch.read(scratch.work / "go.mod") or b"")
 
     def furnish(self) -> None:
         """Code from before modules is given one, with the versions that the set-up chose."""

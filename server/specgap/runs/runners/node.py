@@ -12,7 +12,17 @@ from specgap.languages import language_of
 from specgap.runs.runners.inside import source_of
 from specgap.runs.runners.node_modules import MODULES, install_command, link_packages, manifests_of
 from specgap.runs.runners.node_projects import PACKAGE, VM_MODULES, install_folder, start_of
-from specgap.runs.runners.runner import Fault, Outcome, Results, Runner, events, faults_of, grouped, relative
+from specgap.runs.runners.runner import (
+    Fault,
+    Outcome,
+    Results,
+    Runner,
+    events,
+    faults_of,
+    grouped,
+    mark_done,
+    relative,
+)
 from specgap.runs.sandbox import Command
 from specgap.runs.scratch import remove
 from specgap.runs.toolchains import Toolchain, ask, installation
@@ -72,7 +82,7 @@ class NodeTests(Runner):
         for top in self._tops:
             self.download(*install_command(self._manifests, top), folder=str(self._store / top), tools=tools)
         if self._tops:
-            (self._store / "done").touch()
+            mark_done(self._store)
 
     def furnish(self) -> None:
         if self.site.sandbox.uses_host and (installed := self._installed):

@@ -23,6 +23,7 @@ from specgap.runs.runners.runner import (
     faults_of,
     gist,
     grouped,
+    mark_done,
     relative,
 )
 from specgap.runs.sandbox import Command
@@ -128,7 +129,7 @@ class Pytest(Runner):
             )
             if done.status:
                 raise RunError(f"the set-up failed: {gist(done.log)}")
-        (self._venv / "done").touch()
+        mark_done(self._venv)
 
     def _install_older(self) -> None:
         """Each requirement as it was in the base's day, if that has a wheel. All go if they do not help."""

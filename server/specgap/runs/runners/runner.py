@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -16,7 +18,7 @@ from specgap.languages.protocol import Test
 from specgap.runs.options import Options
 from specgap.runs.process import Finished, Limits, RunError
 from specgap.runs.sandbox import Command, Sandbox
-from specgap.runs.scratch import Scratch
+from specgap.runs.scratch import Scratch, remove
 from specgap.runs.toolchains import Toolchain
 from specgap.tasks.task import Run
 from specgap.trees.tree import Tree, ancestors, join, parent
@@ -139,8 +141,17 @@ class Runner(ABC):
         return [path for path in paths if (self.site.scratch.work / path).is_file()]
 
     def store(self, tool: str, inputs: object) -> Path:
-        """The folder for what is installed from these inputs."""
-        return self.site.cache / tool / hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16]
+        """The folder for what is installed from these inputs. Its time is that of its last use."""
+        folder = self.site.cache / tool / hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16]
+        with suppress(OSError):
+            os.utime(folder)
+        return folder
+
+
+def mark_done(store: Path) -> None:
+    """An install may have left a link by this name."""
+    remove(store / "done")
+    (store / "done").touch()
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -18,7 +18,7 @@ from specgap.scores.results.spreadsheet import read_csv
 from specgap.scores.results.tally import Source, Tally, placed
 from specgap.tasks.rows.containers import JSON_START, LFS_POINTER, csv_rows, json_rows
 from specgap.tasks.rows.containers.record import Fields, reading
-from specgap.tasks.rows.containers.text import head_of, or_gzipped
+from specgap.tasks.rows.containers.text import head_of, or_gzipped, unpacked
 
 XML = or_gzipped(".xml")
 SUFFIXES = (*csv_rows.SUFFIXES, *json_rows.SUFFIXES, *XML, *or_gzipped(".txt", ".log", ".out"))
@@ -27,6 +27,7 @@ GO_UNBUILT = re.compile(rb"(?m)^FAIL\s+\S+ \[(?:build|setup) failed]")
 JUNIT = re.compile(rb"<(?:\w+:)?testsuites?[\s>/]")
 RESULT_KEY = re.compile(rf'(?i)"(?:is_)?(?:matrix|resolved_ids|{"|".join(RESULTS)})"\s*:'.encode())
 FORMATS = "CSV, JSON lines, JUnit XML, `go test -json`, SWE-bench reports or Harbor jobs"
+MAX_BYTES = 1 << 30
 
 
 def read_results(paths: Sequence[Path], missing: Missing = "unknown") -> list[Matrix]:
@@ -106,17 +107,27 @@ def _read(source: Source, tally: Tally, is_named: bool) -> bool:
     if (is_xml and JUNIT.search(head)) or is_go or is_unbuilt:
         from specgap.scores.results import reports
 
+        _check_size(source)
         (reports.read_junit if is_xml else reports.read_go)(source, tally)
         return True
     if is_json or (is_named and JSON_START.match(head)):
         return bool(is_named or RESULT_KEY.search(head)) and _read_json(source, head, tally)
     if is_table or (is_named and not is_xml and b"\0" not in head):
+        _check_size(source)
         read_csv(source, tally)
         return True
     return False
 
 
+def _check_size(source: Source) -> None:
+    with unpacked(source.path) as stream:
+        stream.seek(MAX_BYTES)
+        if stream.read(1):
+            raise SpecgapError(f"holds more than the limit of {MAX_BYTES >> 20:,} MiB; split it")
+
+
 def _read_json(source: Source, head: bytes, tally: Tally) -> bool:
+    _check_size(source)
     rows = _objects(source, head)
     line, first = next(rows, (None, {}))
     rows = chain([(line, first)], rows)

@@ -47,8 +47,10 @@ def is_header(row: Row) -> bool:
         return not spelt(first)
     if role_of(first) in ID_HEADS and (first or rest in (["0"], ["0", "1"])):
         return True
-    has_words = sum(not spelt(cell) for cell in rest) > sum(spelt(cell) >= FAILED for cell in rest)
-    return has_words or _is_count(row.filled, 3) or _is_count(rest, 3)
+    results = sum(spelt(cell) >= FAILED for cell in rest)
+    # The heading `passed` is spelt like a result.
+    has_words = sum(not spelt(cell) for cell in rest) > results or (results == 1 and columns_of(row.filled))
+    return bool(has_words) or _is_count(row.filled, 3) or _is_count(rest, 3)
 
 
 def made_header(rows: Sequence[Row]) -> list[str]:

@@ -9,15 +9,18 @@ from xml.etree import ElementTree
 from specgap.model import SpecgapError
 from specgap.runs.runners.go import OUTCOMES
 from specgap.runs.runners.junit import add_cases
-from specgap.runs.runners.runner import Results, events
+from specgap.runs.runners.runner import Outcome, Results, events
 from specgap.scores.results.cells import spelt
-from specgap.scores.results.tally import Source, Tally
+from specgap.scores.results.tally import MAX_IDS, Source, Tally
 from specgap.tasks.rows.containers.record import MAX_ROW_BYTES
 from specgap.tasks.rows.containers.text import unpacked
 
+MAX_NESTING = 100
+OUTCOME_TAGS = ("failure", "error", "skipped")
+
 
 def read_junit(source: Source, tally: Tally) -> None:
-    results = Results()
+    results = _Bounded()
     with unpacked(source.path) as stream:
         try:
             add_cases(_cases(stream), ".", results)
@@ -31,7 +34,7 @@ def read_junit(source: Source, tally: Tally) -> None:
 
 def read_go(source: Source, tally: Tally) -> None:
     """A test that started and never ended has failed if its package did, as after a time-out."""
-    results = Results()
+    results = _Bounded()
     running: dict[str, dict[str, None]] = {}
     tally.go_suffixes.add(source.path.suffix)
     with unpacked(source.path) as stream:
@@ -52,11 +55,27 @@ def read_go(source: Source, tally: Tally) -> None:
 
 
 def _cases(stream: IO[bytes]) -> Iterator[ElementTree.Element]:
-    for _, element in ElementTree.iterparse(stream):
-        element.tag = element.tag.rpartition("}")[2]
+    """An element is let go as it ends, unless it is the first to give its case an outcome."""
+    above: list[ElementTree.Element] = []
+    for event, element in ElementTree.iterparse(stream, ("start", "end")):
+        if event == "start":
+            element.tag = element.tag.rpartition("}")[2]
+            above.append(element)
+            if len(above) > MAX_NESTING:
+                raise SpecgapError(f"is nested deeper than the limit of {MAX_NESTING} levels")
+            continue
+        above.pop()
         if element.tag == "testcase":
             yield element
-            element.clear()
+        if above and not (element.tag in OUTCOME_TAGS and above[-1].find(element.tag) is element):
+            above[-1].remove(element)
+
+
+class _Bounded(Results):
+    def add(self, test: str, outcome: Outcome) -> None:
+        super().add(test, outcome)
+        if len(self.outcomes) > MAX_IDS:
+            raise SpecgapError(f"has more than the limit of {MAX_IDS:,} tests")
 
 
 def _add(results: Results, source: Source, tally: Tally) -> None:

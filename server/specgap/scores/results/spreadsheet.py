@@ -16,6 +16,8 @@ from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, too_long
 from specgap.tasks.rows.containers.text import unpacked
 
 SAMPLE_ROWS = 2 * TITLE_LINES
+MAX_COLUMNS = 1_000_000
+"""Counted by the separators in a line, before the cells take memory."""
 
 
 def read_csv(source: Source, tally: Tally) -> None:
@@ -79,6 +81,8 @@ def _rows(stream: IO[bytes], source: Source, separator: str, strict: bool) -> It
         while more := text.readline(MAX_ROW_BYTES + 1):
             if len(more) > MAX_ROW_BYTES:
                 raise too_long(source.path, line)
+            if more.count(separator) > MAX_COLUMNS:
+                raise SpecgapError(f"has more than the limit of {MAX_COLUMNS:,} columns", source.at(line))
             more.encode()
             yield more
 

@@ -16,6 +16,7 @@ LEADERBOARD = "leaderboard"
 """The id of the matrix whose tests are tasks."""
 
 MAX_IDS = 100_000
+MAX_TASKS = 250_000
 MAX_CELLS = 25_000_000
 MAX_CELLS_IN_ALL = 250_000_000
 
@@ -154,6 +155,8 @@ class Tally:
 
     def sheet(self, task: str, place: Place) -> Sheet:
         if task not in self.sheets:
+            if len(self.sheets) == MAX_TASKS:
+                raise SpecgapError(f"the results are of more than the limit of {MAX_TASKS:,} tasks")
             self.sheets[task] = Sheet(task, place, self)
         return self.sheets[task]
 

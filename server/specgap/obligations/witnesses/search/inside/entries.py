@@ -65,7 +65,9 @@ class Entries:
         return None
 
     def of(self, thing: Any) -> Entry | None:
-        """For a function or a class."""
+        """For a function or a class. An object that can be called, such as a command, may have no name."""
+        if not isinstance(getattr(thing, "__name__", None), str):
+            return None
         target = self.name(thing)
         key = kind_of(thing) + ".__init__" * isinstance(thing, type)
         return self._entry(key, thing, target, None) if target else None
