@@ -100,7 +100,7 @@ def _absence(module: str, uses_host: bool) -> str:
         if not uses_host:
             return "the task's image does not have it"
         if isinstance(error, ModuleNotFoundError) and error.name == module.partition(".")[0]:
-            return "it is not installed; install `specgap[prove]`"
+            return "it is not installed; it comes with the extra `prove`"
         return "specgap's copy does not load in the task's Python {}.{}".format(*sys.version_info)
     if module == "hypothesis" and loaded.__version_info__ < (6,):
         return "the task's own copy is older than version 6"
