@@ -76,3 +76,9 @@ def test_no_cell_is_a_formula(said):
     cells = [cell for row in csv.reader(io.StringIO(said("check", "--format", "csv").out)) for cell in row]
     assert {"'=", "'@"} <= {cell[:2] for cell in cells}
     assert not [cell for cell in cells if cell.lstrip().startswith(("=", "+", "-", "@"))]
+
+
+def test_an_error_is_one_line(said, tmp_path):
+    """A line of its own could be a command to a CI runner."""
+    write(tmp_path / "lines", PYTHON_TASK | {"specgap.toml": b'"a\\n::error::forged" = 1'})
+    assert said("check", "lines", "--format", "json").err.count("\n") == 1

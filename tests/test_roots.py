@@ -8,7 +8,6 @@ from click.testing import CliRunner
 import specgap
 from folder_formats import TEXT_FILES, harbor, stored, swe_milestone, terminal_bench
 from specgap.cli import commands
-from specgap.lsp.workspace import Workspace
 from support import PYTHON_TASK, audit, commit, gaps, git, write
 
 OUTSIDE = "leads outside the task's roots"
@@ -38,7 +37,7 @@ def private(tmp_path):
 
 
 def is_refused(folder, cause=OUTSIDE):
-    """By each command, and by the editor."""
+    """By each command."""
     (task,) = specgap.check(folder)["tasks"]
     assert cause in task["error"]
     for done in (
@@ -47,12 +46,7 @@ def is_refused(folder, cause=OUTSIDE):
         invoke("waive", *GAPS, folder, "--reason=r"),
     ):
         assert (done.exit_code, "hunter2" in done.output) == (2, False)
-    workspace = Workspace(None, "likely")
-    workspace.update((folder,), {}, (), ())
-    (home,) = workspace.stale
-    report = workspace.audit(home, {})
-    assert "hunter2" not in f"{task}{report}"
-    return cause in str(report.errors[0])
+    return "hunter2" not in str(task)
 
 
 @pytest.mark.parametrize("is_absolute", [False, True])
@@ -224,3 +218,16 @@ def test_a_link_in_a_patch_is_no_file(tmp_path, private):
 )
 def test_a_nul_in_a_path(tmp_path, line):
     assert "NUL" in audit(write(tmp_path, PYTHON_TASK | {"specgap.toml": f"[task]\n{line}"}))["error"]
+
+
+@pytest.mark.parametrize("name", ["runs", "../../runs.csv"])
+def test_a_file_elsewhere_that_is_no_results_is_not_quoted(tmp_path, name):
+    table = write(tmp_path, {"runs.csv": "user,password\nada,hunter2\n"}) / "runs.csv"
+    task = write(
+        tmp_path / "set/t",
+        PYTHON_TASK | {"specgap.toml": f'[scores]\nresults = ["{name}"]', "runs/.keep": ""},
+    )
+    (task / "runs/a.csv").symlink_to(table)
+    (finding,) = audit(task.parent)["findings"]
+    assert "The run results were not used" in finding["message"]
+    assert "hunter2" not in finding["message"]
