@@ -231,3 +231,9 @@ def test_a_file_elsewhere_that_is_no_results_is_not_quoted(tmp_path, name):
     (finding,) = audit(task.parent)["findings"]
     assert "The run results were not used" in finding["message"]
     assert "hunter2" not in finding["message"]
+
+
+def test_a_data_set_that_is_named_like_a_part_of_a_layout(tmp_path, private):
+    files = {"synthetic/v1_specs.md": "", "specgap.toml": '[task]\naddendum = "../../../private/notes.md"'}
+    write(tmp_path / "metadata/chain/1", files)
+    assert is_refused(tmp_path / "metadata")

@@ -22,7 +22,7 @@ from specgap.tasks.terminalbench import TerminalBench
 from specgap.trees.commit import CommitTree
 from specgap.trees.files import Files
 from specgap.trees.overlay import Change, Overlay
-from specgap.trees.roots import Roots, real
+from specgap.trees.roots import Roots
 from specgap.trees.tree import Tree
 from specgap.trees.worktree import worktree_change
 
@@ -80,8 +80,7 @@ class _Reader:
     def __init__(self, task: FolderTask, files: Files) -> None:
         self._folder, self._named = task.home, task.named
         found = layout_of(task.home, files.within(None))
-        own = found.top if real(task.home).is_relative_to(real(found.top)) else task.home
-        self._files = files.within(Roots(own, task.named))
+        self._files = files.within(Roots(found.root, task.named))
         self._layout = layout = type(found)(task.home, self._files)
         self._manifest, self._table, self._path = layout.manifest, layout.table, layout.path
         self._text_file = layout.path(self._table.text) if self._table.text else layout.text_file

@@ -22,6 +22,7 @@ from specgap.trees.folder import FolderTree
 from specgap.trees.overlay import Change
 from specgap.trees.patch import apply_patch
 from specgap.trees.repository import Repository
+from specgap.trees.roots import real
 from specgap.trees.tree import Tree
 
 URL = re.compile(r"(?=.{,2000}$)(?:(?:https?|git|ssh|file)://|\w+@).*[/:]([^/:]+/[^/:]+?)(?:\.git)?/*")
@@ -74,6 +75,11 @@ class Layout(ABC):
     def top(self) -> Path:
         """The folder that holds all that the format stores about the task."""
         return self.folder
+
+    @property
+    def root(self) -> Path:
+        """The `top`, unless a link or a folder's mere name is all that puts the task in it."""
+        return self.top if real(self.folder).is_relative_to(real(self.top)) else self.folder
 
     @property
     def text_file(self) -> Path:

@@ -96,6 +96,10 @@ class ChainStep(Layout):
         return self.folder.parents[2]
 
     @property
+    def root(self) -> Path:
+        return super().root if self._rows_file or self._results.parent.is_dir() else self.folder
+
+    @property
     def text_file(self) -> Path:
         return self._rows_file or self.path(self._specs)
 
