@@ -296,9 +296,10 @@ class Scripts:
     def _joined(self, parts: list[Tree | None]) -> Tree | None:
         if len(parts) == 1:
             return parts[0]
-        known = [self._data(part) for part in parts if part]
-        is_known = len(known) == len(parts) and sum(map(len, known)) < MOST_BYTES
-        return Written(b"".join(known)) if is_known else None
+        known = [part for part in parts if part]
+        if len(known) < len(parts) or sum(len(part.read("") or b"") for part in known) >= MOST_BYTES:
+            return None
+        return Written(b"".join(map(self._data, known)))
 
 
 def _printed(name: str, arguments: list[str]) -> Tree | None:
