@@ -135,7 +135,7 @@ def read_yaml(path: Path, text: str) -> "Node":
         def fetch_more_tokens(self) -> None:
             if self.flow_level + len(self.indents) > MAX_YAML_DEPTH:
                 raise SpecgapError(f"is nested deeper than the limit of {MAX_YAML_DEPTH} levels", Place(path))
-            super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+            super().fetch_more_tokens()
 
     if len(text) > MAX_YAML_BYTES:
         raise SpecgapError(too_large(MAX_YAML_BYTES), Place(path))

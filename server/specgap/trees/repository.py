@@ -141,12 +141,12 @@ def _locate_once(path: Path, stamp: object) -> bytes:
     return _locate(path)
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _stamp(path: Path) -> tuple[tuple[int, int], ...] | None:
     """What changes if the repository at this very path is replaced or set up otherwise."""
     git_dir = path / ".git" if os.path.lexists(path / ".git") else path
     try:
-        config = (git_dir / "config").stat()
-        return (git_dir / "objects").stat().st_ino, config.st_ino, config.st_ctime_ns
+        names = ("HEAD", "objects", *(["config"] if (git_dir / "config").exists() else []))
+        return tuple((each.st_ino, each.st_ctime_ns) for each in ((git_dir / name).stat() for name in names))
     except OSError:
         return None
 
