@@ -14,6 +14,7 @@ from specgap.audit.scene import Scene, Sides
 from specgap.audit.surroundings import Surroundings, Survey
 from specgap.audit.text import ORDINARY
 from specgap.languages.protocol import CannotTell, Found, Impact, Language, Missing, Program, Reference, Test
+from specgap.languages.shelf import reading
 from specgap.model import CONFIDENCES, Confidence, Span, Symbol, Unchecked
 from specgap.trees.tree import Tree
 
@@ -88,8 +89,9 @@ class _Comparison:
         needs: dict[object, dict[object, Hit]] = defaultdict(dict)
         for path in self._sides.tests:
             self._note_damage(self._before, path)
-            for hit in self._hits(path):
-                needs[hit.symbol.key][hit.path, hit.span] = hit
+            with reading(path):
+                for hit in self._hits(path):
+                    needs[hit.symbol.key][hit.path, hit.span] = hit
         if self._after:
             for path in self._scene.solution_sources:
                 self._note_damage(self._after, path)

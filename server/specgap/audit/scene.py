@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from specgap.audit.lines import held, lines_added, lines_of
 from specgap.languages.protocol import Language, Program
+from specgap.languages.shelf import reading
 from specgap.languages.sketch import Form, Node, sketch
 from specgap.model import Span
 from specgap.trees.tree import Tree
@@ -106,4 +107,5 @@ class Scene:
 
 
 def sketch_of(language: Language[Any], tree: Tree, path: str) -> Node:
-    return sketch(language.dialect(path), held(tree, path))
+    with reading(path):
+        return sketch(language.dialect(path), held(tree, path))

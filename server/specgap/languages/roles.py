@@ -1,6 +1,7 @@
 """What a string is for in a test, told from the calls around it."""
 
 import re
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import Literal
 
@@ -130,10 +131,10 @@ def _role_in(outer: Node, inner: Node, string: Node) -> Role | None:
             return "key"
         case "pair" if inner is string and inner is outer.head:
             return "setting"
-        case "pair" | "keyword" | "assign" if inner in outer.tails:
+        case "pair" | "keyword" | "assign" if inner in outer.positions:
             return _role_as(outer, inner is string)
         case "binary" if re.search(r"[=!]=|\bin\b", outer.operator):
-            is_lookup = inner.form == "call" and any(each.text in _NOTHING for each in outer.children)
+            is_lookup = inner.form == "call" and any(each.is_one_of(_NOTHING) for each in outer.children)
             return (
                 "aside"
                 if _is_refused(outer) and (not is_lookup or _is_refused(outer, True))
@@ -145,8 +146,8 @@ def _role_in(outer: Node, inner: Node, string: Node) -> Role | None:
             return "message"
         case "list" if inner is string and (column := column_of(string)):
             return _role_in_column(string, *column)
-        case "call" | "decorator" if inner in outer.tails:
-            return _role_passed(outer, outer.tails.index(inner), inner is string)
+        case "call" | "decorator" if inner in outer.positions:
+            return _role_passed(outer, outer.positions[inner], inner is string)
     return None
 
 
@@ -203,7 +204,6 @@ def _is_assertion(call: Node | None) -> bool:
 
 def _is_note(call: Node, position: int) -> bool:
     """Whether an argument is the note for a failure, which is the last, or in JUnit 4 the first."""
-    arguments = [argument for argument in call.tails if argument.form != "keyword"]
     operands = 1 if _UNARY.fullmatch(call.name) else 2 if _BINARY.fullmatch(call.name) else None
     if (
         operands is None
@@ -211,9 +211,10 @@ def _is_note(call: Node, position: int) -> bool:
         or re.search(r"(?i)raises|warns|throws|exactly", call.name)
     ):
         return False
+    arguments = [argument for argument in call.tails if argument.form != "keyword"]
     if re.fullmatch(r"(?i)(equal)error|errorcontains", call.name):
         operands = 2
-    operands += bool(arguments) and arguments[0].text in ("t", "tb", "b", "s.T()")
+    operands += bool(arguments) and arguments[0].is_one_of(("t", "tb", "b", "s.T()"))
     is_first = (
         call.type == "method_invocation" and len(arguments) > operands and arguments[-1].form != "string"
     )
@@ -235,6 +236,8 @@ def _is_refused(test: Node, is_opposite: bool = False) -> bool:
     return is_negated
 
 
+@lru_cache(maxsize=4)
 def _expected(assertion: Node) -> Role:
+    """Each of its strings asks, one after another."""
     words = (node.text for node in islice(assertion.walk("name"), DEEPEST))
     return "message" if any(map(_ABOUT_ERRORS.search, words)) else "expected"

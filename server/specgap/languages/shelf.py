@@ -2,14 +2,28 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
+from specgap.model import SpecgapError
 from specgap.trees.tree import Tree
 
 T = TypeVar("T")
 
 LEAST_WEIGHT = 512
+
+
+class TooDeep(SpecgapError):
+    """A parser's refusal, which does not know the file's name."""
+
+
+@contextmanager
+def reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except TooDeep as error:
+        raise SpecgapError(f"`{path}`: {error.cause}") from error
 
 
 class Shelf:
@@ -66,6 +80,7 @@ class FactCache(Generic[T]):
 
         def make() -> tuple[T, int]:
             data = tree.read(path) or b""
-            return self._extract(data), int(self._bulk * len(data))
+            with reading(path):
+                return self._extract(data), int(self._bulk * len(data))
 
         return self._shelf.get((self, content_id), make)

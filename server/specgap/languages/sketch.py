@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -89,6 +89,10 @@ class Node:
     def text(self) -> str:
         return self._parsed.text(self._raw)
 
+    def is_one_of(self, texts: Collection[str]) -> bool:
+        """As `text in texts`, without copying the text of a large node."""
+        return self._raw.end_byte - self._raw.start_byte <= max(map(len, texts)) and self.text in texts
+
     @cached_property
     def span(self) -> Span:
         return self._parsed.span(self._raw)
@@ -124,6 +128,11 @@ class Node:
     @cached_property
     def tails(self) -> list[Node]:
         return self.slot(self._shape.tail)
+
+    @cached_property
+    def positions(self) -> dict[Node, int]:
+        """Each of its tails, with its number."""
+        return {tail: number for number, tail in enumerate(self.tails)}
 
     @property
     def head(self) -> Node | None:

@@ -5,8 +5,12 @@ import re
 import tree_sitter
 
 from specgap.languages import reparsing
+from specgap.languages.shelf import TooDeep
 from specgap.model import Span
 from specgap.trees.tree import decode
+
+DEEPEST = 10_000
+"""Levels of a syntax tree. Each step up from a node costs tree-sitter a walk down from the root."""
 
 
 class Parsed:
@@ -17,6 +21,8 @@ class Parsed:
         self._ascii = self.source.isascii()
         self._tree = reparsing.parse(grammar, self.source)
         self.root = self._tree.root_node
+        if deep := _too_deep(self.root):
+            raise TooDeep(f"line {deep.start_point[0] + 1} is nested past the limit of {DEEPEST:,} levels")
 
     def text(self, node: tree_sitter.Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -42,3 +48,15 @@ class Parsed:
 
     def _code_points(self, offset: int, byte_column: int) -> int:
         return len(self.source[offset - byte_column : offset].decode(errors="replace"))
+
+
+def _too_deep(root: tree_sitter.Node) -> tree_sitter.Node | None:
+    """A branch that has too few nodes to get there is not followed."""
+    pending = [(root, DEEPEST)]
+    while pending:
+        node, room = pending.pop()
+        if node.descendant_count > room:
+            if not room:
+                return node
+            pending += ((child, room - 1) for child in node.children)
+    return None

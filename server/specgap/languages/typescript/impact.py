@@ -143,12 +143,15 @@ def _is_kept(site: Site) -> bool:
 
 
 def _is_in_type(site: Site) -> bool:
-    for each in (site, *site.around()):
-        if each.kind in _TYPES or modules.is_import_type(each):
-            return True
-        if each.kind.endswith("_statement"):
+    known, passed = site.source.known, []
+    while (found := known.get((_is_in_type, site.node.id))) is None:
+        passed.append((_is_in_type, site.node.id))
+        found = site.kind in _TYPES or modules.is_import_type(site)
+        if found or site.kind.endswith("_statement") or site == site.source.root:
             break
-    return False
+        site = site.up
+    known.update(dict.fromkeys(passed, found))
+    return bool(found)
 
 
 def _throws(site: Site) -> bool:

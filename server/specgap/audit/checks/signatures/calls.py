@@ -171,7 +171,7 @@ class _Search:
             is_awaited = above is not None and above.form == "member" and above.name in PROMISING
         else:
             is_awaited = result is holder or bool(
-                RUNNING.search(".".join(holder.chain)) and node in holder.tails
+                node in holder.positions and RUNNING.search(".".join(holder.chain))
             )
         targets = tuple(each.text for each in self._calling.targets(result))
         is_used = result.parent is not None and result.parent.form != "block"

@@ -1,0 +1,114 @@
+"""What is kept from one version of a file gives the next the same result as reading it afresh."""
+
+import random
+
+import pytest
+import tree_sitter
+
+from specgap.languages import reparsing
+from specgap.languages.go.parsing import GRAMMAR as GO
+from specgap.languages.python import outline, uses
+from specgap.languages.python.expressions import GRAMMAR as PYTHON
+from specgap.languages.shelf import Shelf
+from support import audit, gaps, write
+
+PYTHON_LINES = ["class A{n}(Base):", "    def f{n}(self, x):", "        if x:", "            y = 'é{n}'", "        return x.g({n})", "", "    # {n}", "z{n} = [1,", "  2]"]  # fmt: skip
+GO_LINES = ["func f{n}(x int) int {{", "\tif x > {n} {{", '\t\tprintln("é")', "\t}}", "\treturn x", "}}", "", "// {n}"]  # fmt: skip
+
+
+def shape(tree):
+    found, pending = [], [tree.root_node]
+    while pending:
+        node = pending.pop()
+        found.append((node.type, node.byte_range, tuple(node.start_point), tuple(node.end_point)))
+        pending += node.children
+    return found
+
+
+@pytest.mark.parametrize(("grammar", "block"), [(PYTHON, PYTHON_LINES), (GO, GO_LINES)], ids=["python", "go"])
+def test_a_text_parsed_from_its_like_has_the_tree_of_a_fresh_parse(grammar, block, monkeypatch):
+    edits, edited = [], reparsing._edited
+    monkeypatch.setattr(reparsing, "_edited", lambda *given: edits.append(1) or edited(*given))
+    chance = random.Random(7)
+    sound = [line.format(n=n) for n in range(30) for line in block]
+    for step in range(60):
+        lines, at = list(sound), chance.randrange(len(sound))
+        lines[at : at + chance.randrange(3)] = [
+            line.format(n=step) for line in chance.sample(block, step % 3)
+        ]
+        source = "\n".join([*lines, ""]).encode()
+        assert shape(reparsing.parse(grammar, source)) == shape(tree_sitter.Parser(grammar).parse(source))
+    assert len(edits) > 30
+
+
+def test_a_shelf_drops_what_was_used_least_recently():
+    shelf, made = Shelf(2500), []
+    for key in "abacab":
+        assert shelf.get(key, lambda key=key: (made.append(key) or key.upper(), 1000)) == key.upper()
+    assert made == ["a", "b", "c", "b"]
+
+
+SUITE = """\
+import pool
+
+class TestPool:
+    def setUp(self):
+        self.held = pool.Pool()
+{more}
+    def test_drain(self):
+        self.held.drain()
+"""
+
+
+def test_only_the_functions_that_differ_are_read_again(monkeypatch):
+    outline.extract_outline(first := SUITE.format(more="").encode())
+    uses.extract_uses(first)
+    read = []
+    for reader, step in ((outline._Outliner, "_function"), (uses._Walker, "_definition")):
+        own = getattr(reader, step)
+        monkeypatch.setattr(reader, step, lambda self, node, *rest, own=own: read.append(node.text) or own(self, node, *rest))  # fmt: skip
+    second = SUITE.format(more="\n    def test_unseen(self):\n        unseen()\n").encode()
+    outline.extract_outline(second)
+    references = uses.extract_uses(second).references
+    assert [text for text in read if not text.startswith(b"class")] == 2 * [
+        b"def test_unseen(self):\n        unseen()"
+    ]
+    assert [use.span for use in references if use.name == "drain"] == [(11, 19, 11, 24)]
+
+
+def gaps_of(folder, test):
+    base = "class Pool:\n    def fill(self): ...\nclass Tank:\n    def drain(self): ...\n"
+    return gaps(audit(write(folder, {"task.md": "", "base/pool.py": base, "tests/test_pool.py": test})))
+
+
+def test_a_function_that_is_kept_sees_what_is_around_it_now(tmp_path):
+    marked = "@pytest.mark.parametrize('given', [held])\ndef test_a(given):\n    given.drain()\n"
+    test = f"import pool, pytest\nheld = pool.{{}}()\n{marked}held = pool.{{}}()\n"
+    assert gaps_of(tmp_path / "a", test.format("Tank", "Pool")) == []
+    assert gaps_of(tmp_path / "b", test.format("Pool", "Tank")) == ["drain"]
+
+
+def test_a_function_that_is_kept_is_guarded_only_where_it_has_a_guard(tmp_path):
+    function = "    def test_a():\n        pool.Pool().drain()\n"
+    assert gaps_of(tmp_path / "a", f"import pool\nif True:\n{function}") == ["drain"]
+    assert gaps_of(tmp_path / "b", f"import pool\ntry:\n{function}except AttributeError: ...\n") == []
+
+
+def test_classes_of_one_name_keep_their_own_attributes(tmp_path):
+    holder = "class Holder:\n    def __init__(self):\n        self.held = pool.{}()\n"
+    test = f"import pool\n{holder}Old = Holder\n{holder}def test_a():\n    Old().held.drain()\n"
+    assert gaps_of(tmp_path / "a", test.format("Tank", "Pool")) == []
+    assert gaps_of(tmp_path / "b", test.format("Pool", "Tank")) == ["drain"]
+
+
+def test_an_old_line_counts_among_the_uses_of_what_a_new_line_needs(tmp_path):
+    old = "from pool import Pool as Kind\n\ndef test_old():\n    Kind().fill()\n"
+    files = {
+        "task.md": "",
+        "base/pool.py": "class Pool:\n    def fill(self): ...\nclass Tank: ...\n",
+        "base/test_pool.py": old,
+        "solution/pool.py": "class Pool:\n    def fill(self): ...\nclass Tank(Pool): ...\n",
+        "tests/test_pool.py": old.replace("Pool as", "Tank as") + "\ndef test_new():\n    Kind().fill(  )\n",
+    }
+    [need] = audit(write(tmp_path, files))["needs"]
+    assert (need["name"], len(need["uses"])) == ("fill", 2)
