@@ -113,6 +113,7 @@ def test_a_line_is_not_added_inside_a_stripped_comment(task):
 
 def test_an_addendum_outside_the_task_keeps_others_lines(tmp_path):
     theirs = SIZE.replace("defaultSize", "theirs")
+    write(tmp_path, {"specgap.toml": ""})
     task = write(tmp_path / "task", GO_TASK | {"specgap.toml": '[task]\naddendum = "../shared.md"'})
     assert fixed(task, theirs, "../shared.md") == theirs + SIZE + DRAIN
 

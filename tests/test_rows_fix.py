@@ -297,7 +297,8 @@ def test_a_folder_is_copied_whole(tmp_path, depot, fix):
     assert (tmp_path / "copy/task/run.sh").stat().st_mode & 0o777 == 0o755
 
 
-def test_nothing_is_written_through_a_link_or_outside_the_copy(tmp_path, depot, fix):
+def test_nothing_is_written_through_a_link_or_outside_the_copy(tmp_path, depot, fix, monkeypatch):
+    monkeypatch.setenv("SPECGAP_ROOTS", str(tmp_path / "outside"))
     outside = write(
         tmp_path / "outside", {"blob": jsonl([depot.row()]), "text.md": "Pools.\n", "notes": "Notes."}
     )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from specgap.audit.demands import Demand
-from specgap.audit.lines import WORD, Hit
+from specgap.audit.lines import WORD
+from specgap.audit.needs import Hit
 from specgap.languages import language_of
 from specgap.languages.protocol import CannotTell, Found, Language, Missing, Program, Reference
 from specgap.languages.sketch import sketch

@@ -145,7 +145,7 @@ class Auditor:
         except OSError as error:
             failure = SpecgapError(error.strerror or str(error), Place(Path(error.filename or source.home)))
         except Exception as error:
-            log.exception("the audit of %s failed", source.home)
+            log.exception("the audit of %a failed", str(source.home))
             failure = SpecgapError(f"a fault in specgap: {type(error).__name__}: {error}", Place(source.home))
         self._code = None
         report = report or Report(source.default_id, source.home, source.manifest, record=source.record)
@@ -156,7 +156,7 @@ class Auditor:
         try:
             return self._count_blocked(gaps, self._code, *self._last) if self._last and self._code else None
         except Exception:
-            log.exception("the inherited gaps of %s could not be worked out", self.source.home)
+            log.exception("the inherited gaps of %a could not be worked out", str(self.source.home))
             return None
 
     def _count_blocked(

@@ -127,7 +127,7 @@ class _Reviewer:
             return self._compare(attempt, candidate)
         except Exception as error:
             if not isinstance(error, SpecgapError):
-                log.exception("the attempt at %s could not be read", attempt.place)
+                log.exception("the attempt at %a could not be read", str(attempt.place))
             return Review(attempt.model, attempt.place, "error", f"{attempt.place}: {error}")
 
     def _compare(self, attempt: Attempt, candidate: Candidate) -> Review:

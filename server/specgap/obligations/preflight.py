@@ -44,7 +44,7 @@ class Preflight:
         except (SpecgapError, OSError) as error:
             return Card(report, unread=(str(error),))
         except Exception as error:
-            log.exception("the preflight of %s failed", report.home)
+            log.exception("the preflight of %a failed", str(report.home))
             return Card(report, unread=(f"a fault in specgap: {type(error).__name__}: {error}",))
 
     def _card(self, report: Report, code: Code, brief: Brief, text: Statements, files: Files) -> Card:

@@ -10,6 +10,7 @@ from specgap.model import Finding, Missing, Place, Report, ResultFiles, SpecgapE
 from specgap.rules import SUSPECT_TEST
 from specgap.tasks.task import Source
 from specgap.trees.files import Changes, Files, absolute
+from specgap.trees.roots import real
 from specgap.trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class Evidence:
         self._named[report.home] = files.paths
         shelf = self._shelf(files.paths)
         if shelf.error and (level := report.suspect_test_level) != "off":
-            message = f"The run results were not used: {shelf.error}"
+            message = f"The run results were not used: {_told(shelf.error, files)}"
             finding = Finding(SUSPECT_TEST.name, level, message, files.place or Place(report.manifest))
             return replace(report, findings=(*report.findings, finding))
         if not report.text or (matrix := shelf.of(report, is_alone)) is None:
@@ -102,6 +103,15 @@ class Evidence:
         if paths not in self._shelves:
             self._shelves[paths] = Shelf(paths)
         return self._shelves[paths]
+
+
+def _told(error: SpecgapError, files: ResultFiles) -> str:
+    """A cause may quote its file, and a stranger's manifest may name a private one."""
+    if not (error.place and files.place):
+        return str(error)
+    file = real(error.place.file)
+    is_quiet = file.is_file() and not file.is_relative_to(real(files.place.file.parent))
+    return f"{error.place}: cannot be read as results; `specgap weigh` says why" if is_quiet else str(error)
 
 
 def _tree(source: Source | None, repos: Path | None) -> Tree | None:
