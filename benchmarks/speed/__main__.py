@@ -14,13 +14,14 @@ from typing import Any
 import click
 import psutil
 
-from . import crowd, datasets, generated, latency, scaling
+from . import crowd, datasets, generated, latency, peers, scaling
 from .options import Options
 from .table import HEAD, NotMeasured, Row, line
 
 PARTS: dict[str, Callable[[Options], Iterator[Row]]] = {
     "latency": latency.measure,
     "crowd": crowd.measure,
+    "peers": peers.measure,
     "verified": datasets.verified,
     "commits": datasets.commits,
     "scaling": scaling.measure,
@@ -48,6 +49,7 @@ def _parts(_context: click.Context, _option: click.Parameter, value: str) -> lis
 @click.option("--more-rows", type=FILE, multiple=True, help="More SWE-bench rows, to fill the crowd.")
 @click.option("--text", type=(str, FILE), multiple=True, help="A named task and its text; a commit has none.")
 @click.option("--dependencies", type=FOLDER, help="What the peers need, in a folder for each task.")
+@click.option("--export", type=FOLDER, help="Only write the peers' tasks there, to download dependencies in.")
 @click.option("--tasks", type=FILE, default=Path(__file__).with_name("tasks.toml"), help="The named tasks.")
 @click.option("--task", multiple=True, help="Only this named task.")
 @click.option("--language", type=click.Choice(LANGUAGES), multiple=True, default=LANGUAGES, help="Only this.")
@@ -56,8 +58,13 @@ def _parts(_context: click.Context, _option: click.Parameter, value: str) -> lis
 @click.option("--crowd", type=COUNT, default=1000, help="Tasks in the crowded workspace.")
 @click.option("--scale", type=click.FloatRange(min=0), default=1.0, help="Resizes the generated inputs.")
 @click.option("--limit", type=COUNT, help="Only so many of Verified's rows and the milestones' commits.")
-def main(only: list[str], output: Any, **arguments: Any) -> None:
+def main(only: list[str], output: Any, export: Path | None, **arguments: Any) -> None:
     """Measures specgap's speed. Exits with 1 if a target is missed, and 2 if something was not measured."""
+    if export:
+        try:
+            return peers.export_all(Options(export, **arguments), export)
+        except NotMeasured as error:
+            raise click.UsageError(str(error)) from error
     machine = (
         f"{len(os.sched_getaffinity(0))} cores ({platform.machine()}), "
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB, Python {platform.python_version()}, "

@@ -71,7 +71,7 @@ class Author:
         return _each_when_idle(client, count, save)
 
     def keystrokes(self, client: Client, count: int) -> list[float]:
-        """The text states the name and lacks its last letter by turns. Typing waits for no background work."""
+        """The text states the name and lacks its last letter by turns. No key waits for background work."""
         client.idle(QUIET)
         times = []
         for n in range(count):

@@ -65,7 +65,8 @@ LANGUAGES = {
         "src/part$n.rs",
         "pub struct Part$n {\n    size: i64,\n}\n\nimpl Part$n {\n"
         "    pub fn new(size: i64) -> Self {\n        Self { size }\n    }\n$methods}\n",
-        "\n    pub fn $name(&self, by: i64) -> i64 {\n        let extra0 = self.size + by;\n        extra0\n    }\n",
+        "\n    pub fn $name(&self, by: i64) -> i64 {\n"
+        "        let extra0 = self.size + by;\n        extra0\n    }\n",
         "tests/shop.rs",
         "use shop::Part0;\n$tests",
         "\n#[test]\nfn case_$n() {\n    let part = Part0::new($seed);\n"

@@ -6,7 +6,7 @@ import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,6 +60,14 @@ def timed(
         out.seek(0)
         err.seek(0)
         return Finished(process.returncode, out.read(), err.read(), wall, _children_cpu() - cpu, peak)
+
+
+def repeated(run: Callable[[], Finished], most: int, enough: float) -> list[Finished]:
+    """Fewer runs once they have taken `enough` seconds of CPU, since a long run varies less."""
+    runs = [run()]
+    while len(runs) < most and sum(each.cpu for each in runs) < enough:
+        runs.append(run())
+    return runs
 
 
 def _reap() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from . import generated
 from .options import Options
-from .process import Finished
+from .process import Finished, repeated
 from .real import write_folder
 from .table import TIMES, NotMeasured, Row, figure
 
@@ -16,8 +16,7 @@ FEW = 10
 RESOLUTION = 0.05
 """Less CPU time than this cannot be told from the noise in start-up."""
 FLAT = 1.2
-ENOUGH = 5
-"""Seconds of CPU time, after which an input is not run again."""
+ENOUGH_SECONDS = 4
 
 
 def measure(options: Options) -> Iterator[Row]:
@@ -75,13 +74,13 @@ def _many_tasks(options: Options, count: int) -> Finished:
 
 def _typical(options: Options, path: Path, tasks: int, tests: int, *more: str | Path) -> Finished:
     """The run of median CPU time. Each must find exactly the names that are missing."""
-    runs: list[Finished] = []
-    while len(runs) < options.repeats and sum(run.cpu for run in runs) < ENOUGH:
+
+    def run() -> Finished:
         done, reports = options.check(path, "--jobs", "1", *more, sample_memory=path.is_file())
         found = [sorted(need["name"] for need in report["needs"]) for report in reports]
         if found != tasks * [sorted(generated.missing_names(tests))]:
-            raise NotMeasured(
-                f"the needs of {reports[0]['id']} or the like are not those that were generated"
-            )
-        runs.append(done)
-    return sorted(runs, key=lambda run: run.cpu)[(len(runs) - 1) // 2]
+            raise NotMeasured(f"{reports[0]['id']} or one like it has other needs than were generated")
+        return done
+
+    runs = sorted(repeated(run, options.repeats, ENOUGH_SECONDS), key=lambda each: each.cpu)
+    return runs[(len(runs) - 1) // 2]
