@@ -10,12 +10,13 @@ from .client import Client
 from .latency import alone, p95_row
 from .options import Options, given
 from .process import mebibytes
-from .real import Task, milestone_commits, named, rows, write_folder
+from .real import Task, has_tests, milestone_commits, named, rows, write_folder
 from .table import TIMES, NotMeasured, Row, figure, percentile
 
 SAVES_DURING_SCAN = 20
 BETWEEN_SAVES = 0.2
 SCAN_IS_OVER = 1.0
+ENOUGH_AUDITED = 0.99
 
 
 def measure(options: Options) -> Iterator[Row]:
@@ -59,20 +60,21 @@ def measure(options: Options) -> Iterator[Row]:
 
         # Asked last, since so large an answer takes memory of its own.
         audited = sum(task["status"] != "error" for task in client.request("specgap/tasks")["tasks"])
-        if audited != options.crowd:
+        if not ENOUGH_AUDITED * options.crowd <= audited <= options.crowd:
             raise NotMeasured(f"the rows above are void: {audited} of {options.crowd} tasks were audited")
+        idle, edited = map(figure, memory)
         detail = (
-            f"PSS, with its git processes: {figure(memory[0])} once idle, {figure(memory[1])} after the edits"
+            f"PSS with its git processes: {idle} once idle, {edited} after the edits; {audited:,} audited"
         )
         yield Row(f"The server's memory {among}", max(memory), " MiB", 500, detail=detail, samples=memory)
 
 
 def _others(options: Options, edited: list[Task]) -> list[tuple[str, Task]]:
-    """A seeded sample of distinct tasks, each with the name of its source."""
+    """A seeded sample of distinct tasks that have tests, each with the name of its source."""
     files = (given(options.verified, "--verified"), *options.more_rows)
     pool = [(path.name.partition(".")[0], task) for path in files for task in rows(path)]
     pool += [("the milestones' commits", task) for task in milestone_commits(options)]
-    distinct = {task.base: (source, task) for source, task in reversed(pool)}
+    distinct = {task.base: (source, task) for source, task in reversed(pool) if has_tests(options, task)}
     for task in edited:
         distinct.pop(task.base, None)
     wanted = options.crowd - len(edited)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from statistics import median
 
-from .options import Options, Reports, given
+from .options import Options, Reports, given, is_testless
 from .process import Finished, timed
 from .real import lines_of, milestone_commits, write_folder
 from .table import TIMES, NotMeasured, Row, figure
@@ -49,4 +49,6 @@ def _work(done: Finished, reports: Reports, expected: int) -> str:
     if len(reports) != expected:
         raise NotMeasured(f"{len(reports)} of {expected} tasks were reported")
     flagged = sum(report["status"] == "gaps" for report in reports)
-    return f"{figure(done.cpu)} s of CPU; {flagged} of {expected} tasks flagged"
+    testless = sum(is_testless(report) for report in reports if report["status"] == "error")
+    refused = f", and {testless} refused for changing no test" if testless else ""
+    return f"{figure(done.cpu)} s of CPU; {flagged} of {expected} tasks flagged{refused}"

@@ -51,9 +51,16 @@ class Options:
         if not done.out:
             raise NotMeasured(f"specgap exited with {done.status}: {done.err[-300:]}")
         reports: Reports = json.loads(done.out)["tasks"]
-        if failed := [report for report in reports if report["status"] == "error"]:
+        if failed := [
+            report for report in reports if report["status"] == "error" and not is_testless(report)
+        ]:
             raise NotMeasured(f"{len(failed)} tasks failed, such as {failed[0]['id']}: {failed[0]['error']}")
         return done, reports
+
+
+def is_testless(report: dict[str, Any]) -> bool:
+    """A commit that changes no test is refused once its change has been read."""
+    return "has no test files" in (report["error"] or "")
 
 
 def given(value: T | None, option: str) -> T:

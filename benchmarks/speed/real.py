@@ -66,6 +66,16 @@ def _of_row(row: dict[str, Any]) -> Task:
     return Task(row["instance_id"], row["repo"], row["base_commit"], "", *parts, scored)
 
 
+def has_tests(options: Options, task: Task) -> bool:
+    if not task.commit:
+        return bool(task.test_patch)
+    repo = given(options.repos, "--repos") / task.repo
+    changed = git(
+        repo, "diff", "--name-only", "--no-renames", "--diff-filter=d", "-z", task.base, task.commit
+    )
+    return any(map(TEST_SIDE.search, changed.split("\0")))
+
+
 def _of_commits(options: Options, repo: str, commits: list[str]) -> list[Task]:
     listed = git(given(options.repos, "--repos") / repo, "log", "--no-walk", "--format=%H %P", *commits, "--")
     pairs = (line.split()[:2] for line in listed.splitlines())

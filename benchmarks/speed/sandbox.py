@@ -30,7 +30,7 @@ class Sandbox:
         ]
         arguments += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
         etc = (path for pattern in ETC for path in Path("/etc").glob(pattern))
-        for path in (*SYSTEM, *etc, *self.shown):
+        for path in (*map(Path, SYSTEM), *etc, *self.shown):
             arguments += ["--ro-bind-try", path, path]
         arguments += ["--bind", self.top, self.top, "--chdir", self.folder, "--clearenv"]
         for name, value in {"PATH": "/usr/bin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8", **self.env}.items():
