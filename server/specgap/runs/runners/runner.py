@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -16,7 +18,7 @@ from specgap.languages.protocol import Test
 from specgap.runs.options import Options
 from specgap.runs.process import Finished, Limits, RunError
 from specgap.runs.sandbox import Command, Sandbox
-from specgap.runs.scratch import Scratch
+from specgap.runs.scratch import Scratch, remove
 from specgap.runs.toolchains import Toolchain
 from specgap.tasks.task import Run
 from specgap.trees.tree import Tree, ancestors, join, parent
@@ -82,6 +84,15 @@ class Site:
     """The task's own test-side files, whichever are being run."""
     only: tuple[str, ...] = ()
 
+    def within(self, seconds: float) -> "Site":
+        """With this time limit, if it is the shorter."""
+        return replace(self, limits=replace(self.limits, seconds=min(self.limits.seconds, seconds)))
+
+    def nearest(self, path: str, *names: str) -> str | None:
+        """The closest folder above a file that has a file with one of these names."""
+        has = self.tree.has
+        return next((f for f in ancestors(parent(path)) if any(has(join(f, name)) for name in names)), None)
+
 
 class Runner(ABC):
     """Each method works on the code that is laid out at the time."""
@@ -126,17 +137,21 @@ class Runner(ABC):
         if done.status:
             raise RunError(f"the set-up failed: {gist(done.log)}")
 
-    def nearest(self, path: str, *names: str) -> str | None:
-        """The closest folder above a file that has a file with one of these names."""
-        has = self.site.tree.has
-        return next((f for f in ancestors(parent(path)) if any(has(join(f, name)) for name in names)), None)
-
     def laid(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if (self.site.scratch.work / path).is_file()]
 
     def store(self, tool: str, inputs: object) -> Path:
-        """The folder for what is installed from these inputs."""
-        return self.site.cache / tool / hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16]
+        """The folder for what is installed from these inputs. Its time is that of its last use."""
+        folder = self.site.cache / tool / hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16]
+        with suppress(OSError):
+            os.utime(folder)
+        return folder
+
+
+def mark_done(store: Path) -> None:
+    """An install may have left a link by this name."""
+    remove(store / "done")
+    (store / "done").touch()
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
