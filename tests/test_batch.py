@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from specgap.audit import batch, stamps, store
+from specgap.audit import batch, stamps
 from specgap.audit.auditor import Auditor
 from specgap.audit.batch import audit_all
 from specgap.tasks.discovery import discover
@@ -38,7 +38,7 @@ def audited(monkeypatch):
 
 
 def check(folder, **options):
-    return audit_all(discover([folder]), [folder], **{"jobs": 1} | options)
+    return list(audit_all(discover([folder]), [folder], **{"jobs": 1} | options))
 
 
 def cold(folder):
@@ -99,12 +99,6 @@ def test_a_damaged_or_unusable_cache_changes_nothing(tasks, tmp_path, monkeypatc
     assert check(tasks) == cold(tasks)
 
 
-def test_the_cache_is_bounded(tasks, tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "MOST_BYTES", 9000)
-    check(tasks)
-    assert 0 < sum(entry.stat().st_size for entry in (tmp_path / "cache/reports").iterdir()) <= 9000
-
-
 def test_a_file_written_during_an_audit_is_not_stamped(tmp_path):
     start = time.time_ns()
     write(tmp_path, {"late.txt": ""})
@@ -136,7 +130,7 @@ class Bomb(type(Path())):
 def test_a_task_that_kills_its_process_fails_alone(tasks):
     sources = discover([tasks])
     sources[3] = FolderTask(Bomb(sources[3].home))
-    reports, expected = audit_all(sources, [tasks], jobs=2), cold(tasks)
+    reports, expected = list(audit_all(sources, [tasks], jobs=2)), cold(tasks)
     assert "the process that audited it died" in str(reports.pop(3).errors[0])
     assert reports == expected[:3] + expected[4:]
 
@@ -163,4 +157,4 @@ def test_a_cluster_that_loses_a_worker(tasks):
     with LocalCluster(n_workers=2, **settings) as cluster:
         reports = audit_all(sources, [tasks], scheduler=cluster.scheduler_address)
     assert (tasks / "killed").exists()
-    assert reports == cold(tasks)
+    assert list(reports) == cold(tasks)

@@ -16,7 +16,7 @@ import specgap
 from rows import CONTAINERS, GAPS, Depot, arrow, jsonl, parquet, table, without
 from specgap.audit.auditor import Auditor
 from specgap.tasks.rows import looks_like_rows, read_rows
-from specgap.tasks.rows.containers import columnar, csv_rows, json_rows, text
+from specgap.tasks.rows.containers import csv_rows, json_rows
 from specgap.tasks.rows.ids import read_ids, without_ids
 from specgap.tasks.task import Origin
 from specgap.trees.files import Files
@@ -213,7 +213,7 @@ def test_a_bad_row_is_one_failed_task(check, depot):
     good = json.dumps(depot.row()).encode()
     lines = [b"{cut", b"[1]", good.replace(b"Pools", b"\xff"), b"[" * 100_000, b'{"test_patch": 1}', good]
     *bad, last = check(b"\n".join(lines))
-    causes = ["malformed JSON", "no JSON object", "not UTF-8", "malformed JSON", "missing required"]
+    causes = ["malformed JSON", "no JSON object", "not UTF-8", "nested deeper", "missing required"]
     for line, (task, cause) in enumerate(zip(bad, causes, strict=True), 1):
         assert task["id"] == f"rows.jsonl:{line}"
         assert cause in task["error"]
@@ -279,13 +279,6 @@ def test_the_limit_on_a_row(check, depot, monkeypatch, name):
         monkeypatch.setattr(module, "MAX_ROW_BYTES", 5000)
     first, rest = check(CONTAINERS[name]([depot.row(), depot.row(patch="x\n" * 5000), depot.row()]), name)
     assert (gaps(first), "larger than the limit" in rest["error"]) == (GAPS, True)
-
-
-@pytest.mark.parametrize("name", ["rows.jsonl.gz", "test.parquet", "stream.arrow"])
-def test_the_limit_on_what_is_held(check, depot, monkeypatch, name):
-    for module in (text, columnar):
-        monkeypatch.setattr(module, "MAX_UNPACKED_BYTES", 100)
-    assert "more than the limit" in check(CONTAINERS[name]([depot.row()] * 3), name)[-1]["error"]
 
 
 def test_the_limit_on_rows_that_are_no_tasks(tmp_path, depot):

@@ -3,13 +3,14 @@
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from specgap.audit.auditor import Auditor
 from specgap.audit.reach import Blocked, Heirloom, Question, with_reach
+from specgap.audit.spool import Spool
 from specgap.audit.stamps import Stamps, stamps_of
 from specgap.audit.waivers import with_stale_waivers
 from specgap.audit.workers import Workers, collect_now_and_then, workers_for
@@ -20,7 +21,6 @@ from specgap.trees.files import Files, absolute
 
 CACHED_FROM = 8
 """Fewer tasks than this are audited sooner than the cache is opened and kept."""
-LONGEST_CHUNK = 8
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def audit_all(
     jobs: int | None = None,
     on_done: Callable[[], object] = lambda: None,
     scheduler: str | None = None,
-) -> list[Report]:
+) -> Sequence[Report]:
     """A report for each source, in order. `roots` are the paths at which the sources were found."""
     store = None
     if len(sources) >= CACHED_FROM:
@@ -59,53 +59,79 @@ def audit_all(
         store = Store(repos, min_confidence)
     # A worker elsewhere has its own environment and working folder.
     job = _Job(next(iter(given_roots(repos)), None), min_confidence, is_stamped=store is not None)
-    reports: dict[int, Report] = {}
+    reports, due = Spool(), list[int]()
+    chained: set[tuple[Path, str]] = set()
+    has_waivers = False
+
+    def add(number: int, report: Report) -> None:
+        nonlocal has_waivers
+        reports[number] = report
+        chained.update(report.earlier and (report.key, *report.earlier))
+        has_waivers |= bool(report.waivers)
+        on_done()
+
     for number, source in enumerate(sources):
         if store and (kept := store.get(source)):
-            reports[number] = kept
-            on_done()
-    due = {number: source for number, source in enumerate(sources) if number not in reports}
+            add(number, kept)
+        else:
+            due.append(number)
     with workers_for(len(due), jobs, scheduler) as workers:
-        for number, outcome in workers.map(job.audit, _chunks(due, workers.count)):
-            report, stamps = outcome or (_lost(due[number]), None)
+        for number, outcome in workers.map(job.audit, sources, _by_repository(sources, due)):
+            report, stamps = outcome or (_lost(sources[number]), None)
             if store and stamps is not None:
-                store.put(due[number], report, stamps)
-            reports[number] = report
-            on_done()
-        ordered = with_reach([reports[n] for n in range(len(sources))], partial(_ask, workers, job, sources))
-    if store and due:
-        store.prune()
-    return with_stale_waivers(ordered, [absolute(root) for root in roots])
+                store.put(sources[number], report, stamps)
+            add(number, report)
+        if chained:
+            links = {number: report for number, report in enumerate(reports) if report.key in chained}
+            ask = partial(_ask, workers, job, [sources[number] for number in links])
+            for number, report in zip(links, with_reach(list(links.values()), ask), strict=True):
+                reports[number] = report
+    if has_waivers:
+        _add_stale_waivers(reports, [absolute(root) for root in roots])
+    return reports
+
+
+def _add_stale_waivers(reports: Spool, roots: Sequence[Path]) -> None:
+    """They are judged on only as much of each report as that takes, with one copy of what tasks share."""
+    shared = cache(lambda waivers: waivers)
+    outlines = [
+        Report(
+            report.id,
+            report.home,
+            report.manifest,
+            report.errors,
+            waivers=shared(report.waivers),
+            used_waivers=shared(report.used_waivers),
+            stale_waiver_level=report.stale_waiver_level,
+            is_complete=report.is_complete,
+        )
+        for report in reports
+    ]
+    for number, outline in enumerate(with_stale_waivers(outlines, roots)):
+        if outline.findings:
+            report = reports[number]
+            reports[number] = replace(report, findings=report.findings + outline.findings)
 
 
 def _ask(
     workers: Workers, job: _Job, sources: Sequence[Source], questions: Sequence[Question]
 ) -> list[Mapping[Symbol, Blocked] | None]:
-    answers = dict(
-        workers.map(job.inherit, [{number: (sources[number], gaps)} for number, gaps in questions])
-    )
-    return [answers[number] for number, _ in questions]
+    items = [(sources[number], gaps) for number, gaps in questions]
+    answers = dict(workers.map(job.inherit, items, range(len(items))))
+    return [answers[number] for number in range(len(items))]
 
 
-def _chunks(sources: Mapping[int, Source], workers: int) -> list[dict[int, Source]]:
-    """Runs of neighbours in one repository, which share the facts that a process has cached."""
-    size = max(1, min(LONGEST_CHUNK, len(sources) // (4 * workers)))
-    return [
-        {number: sources[number] for number in group[start : start + size]}
-        for group in _by_repository(sources)
-        for start in range(0, len(group), size)
-    ]
-
-
-def _by_repository(sources: Mapping[int, Source]) -> Iterator[list[int]]:
+def _by_repository(sources: Sequence[Source], numbers: Sequence[int]) -> Sequence[int]:
+    """Neighbours in one repository share the facts that a process has cached."""
+    if len(numbers) <= 2:
+        return numbers
     groups: dict[str, list[int]] = defaultdict(list)
-    files = Files()
-    for number, source in sources.items():
+    for number in numbers:
         origin = None
         with contextlib.suppress(SpecgapError, OSError):  # Its audit will say what is wrong.
-            origin = source.origin(files)
+            origin = sources[number].origin(Files())
         groups[origin.name if origin else ""].append(number)
-    yield from groups.values()
+    return [number for group in groups.values() for number in group]
 
 
 def _lost(source: Source) -> Report:

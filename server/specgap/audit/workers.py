@@ -5,6 +5,7 @@ import itertools
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -20,18 +21,19 @@ T = TypeVar("T")
 
 TASKS_PER_PROCESS = 12
 """Starting a process costs about as much as auditing this many small tasks."""
+LONGEST_CHUNK = 8
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 
 
 class Workers(Protocol):
-    @property
-    def count(self) -> int: ...
-
     def map(
-        self, work: Callable[[A], T], chunks: Sequence[Mapping[int, A]]
+        self, work: Callable[[A], T], items: Sequence[A], order: Sequence[int]
     ) -> Iterator[tuple[int, T | None]]:
-        """Each item's number and result as they come. None for an item that kills whoever takes it up."""
+        """The number and result of each item in `order`, as they come. None for one that kills its process.
+
+        Items that are neighbours in the order mostly go to one process.
+        """
 
 
 @contextmanager
@@ -47,18 +49,20 @@ def workers_for(tasks: int, jobs: int | None, scheduler: str | None) -> Iterator
         workers.close()
 
 
-TASKS_A_COLLECTION = 6
-_tasks_done = itertools.count(1)
+TASKS_A_COLLECTION = (1, 8, 96)
+"""For each of the collector's generations."""
+_tasks_done = itertools.count()
 
 
 def collect_seldom() -> None:
     """Facts are many small objects that last, which Python's collector would go over again and again."""
-    gc.set_threshold(50_000, 5, 4)
+    gc.set_threshold(1_000_000, 8, 12)
 
 
 def collect_now_and_then() -> None:
     """Between tasks. Sketches are cycles that hold syntax trees, whose size the collector does not see."""
-    gc.collect(1 if next(_tasks_done) % TASKS_A_COLLECTION else 2)
+    if done := next(_tasks_done):
+        gc.collect(max(age for age, tasks in enumerate(TASKS_A_COLLECTION) if done % tasks == 0))
 
 
 def _cores() -> int:
@@ -70,77 +74,102 @@ def _run(work: Callable[[A], T], chunk: Mapping[int, A]) -> list[tuple[int, T]]:
 
 
 class _Inline:
-    count = 1
-
     def map(
-        self, work: Callable[[A], T], chunks: Sequence[Mapping[int, A]]
+        self, work: Callable[[A], T], items: Sequence[A], order: Sequence[int]
     ) -> Iterator[tuple[int, T | None]]:
-        return ((number, work(item)) for chunk in chunks for number, item in chunk.items())
+        return ((number, work(items[number])) for number in order)
 
 
 class _Pool:
+    """Each process works through a stretch of its own, and then takes half of the longest that is left."""
+
     def __init__(self, count: int) -> None:
-        self.count = count
-        self._processes: set[BaseProcess] = set()
-        self._is_busy = False
-        self._pool = self._start()
+        self._lanes = [_Lane() for _ in range(count)]
 
     def map(
-        self, work: Callable[[A], T], chunks: Sequence[Mapping[int, A]]
+        self, work: Callable[[A], T], items: Sequence[A], order: Sequence[int]
     ) -> Iterator[tuple[int, T | None]]:
-        """One process's death ends the pool, so the items under way are tried alone to find its cause."""
-        from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+        from concurrent.futures import FIRST_COMPLETED, wait
 
-        waiting = list(reversed(chunks))
-        running: dict[Future[list[tuple[int, T]]], Mapping[int, A]] = {}
-        self._is_busy = True
-        while waiting or running:
-            try:
-                while waiting and len(running) < 2 * self.count:
-                    future = self._submit(_run, work, waiting[-1])
-                    running[future] = waiting.pop()
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    yield from future.result()
-                    del running[future]
-            except BrokenExecutor:
-                self._restart()
-                for number, item in (pair for chunk in running.values() for pair in chunk.items()):
-                    try:
-                        yield number, self._submit(work, item).result()
-                    except BrokenExecutor:
-                        self._restart()
-                        yield number, None
-                running.clear()
-        self._is_busy = False
+        self._lanes[0].waiting.extend(order)
+        while True:
+            for depth in (1, 2):
+                # The second is there to be taken up at once, but not while another process could be idle.
+                for lane in self._lanes:
+                    self._share(lane)
+                    if len(lane.running) < depth <= len(lane.waiting):
+                        lane.start(work, items)
+            busy = {lane.running[0][1]: lane for lane in self._lanes if lane.running}
+            if not busy:
+                return
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                yield from busy[future].finish()
 
     def close(self) -> None:
-        """Work that is under way is not waited for."""
-        for process in self._processes if self._is_busy else ():
-            process.kill()
-        self._pool.shutdown(cancel_futures=True)
+        for lane in self._lanes:
+            lane.kill()
+        for lane in self._lanes:
+            lane.close()
 
-    def _submit(self, work: Callable[..., T], *arguments: object) -> "Future[T]":
+    def _share(self, lane: "_Lane") -> None:
+        if not (lane.waiting or lane.running):
+            longest = max((other.waiting for other in self._lanes), key=len)
+            for _ in range((len(longest) + 1) // 2):
+                lane.waiting.appendleft(longest.pop())
+
+
+class _Lane:
+    """A pool of one process, since the death of any process ends the pool that it is in."""
+
+    def __init__(self) -> None:
+        self.waiting: deque[int] = deque()
+        self.running: deque[tuple[int, Future[Any]]] = deque()
+        self._pool: ProcessPoolExecutor | None = None
+        self._processes: set[BaseProcess] = set()
+        self._suspect: int | None = None
+
+    def start(self, work: Callable[[A], object], items: Sequence[A]) -> None:
         """It may start a process, which is born deaf to Ctrl-C so that it prints no traceback."""
-        from multiprocessing import active_children
+        from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+        from multiprocessing import active_children, get_context
 
-        others = set(active_children())
+        self._pool = self._pool or ProcessPoolExecutor(1, get_context("spawn"), initializer=_follow_parent)
+        number, others = self.waiting.popleft(), set(active_children())
         _hold_interrupts(True)
         try:
-            future = self._pool.submit(work, *arguments)
+            future = self._pool.submit(work, items[number])
             self._processes |= set(active_children()) - others
-            return future
+        except BrokenExecutor as error:
+            (future := Future()).set_exception(error)
         finally:
             _hold_interrupts(False)
+        self.running.append((number, future))
 
-    def _restart(self) -> None:
+    def finish(self) -> Iterator[tuple[int, Any]]:
+        """The item under way when its process dies is given to one more."""
+        from concurrent.futures import BrokenExecutor
+
+        number, future = self.running[0]
+        if not isinstance(future.exception(), BrokenExecutor):
+            self.running.popleft()
+            yield number, future.result()
+            return
         self.close()
-        self._pool = self._start()
+        self.waiting.extendleft(number for number, _ in reversed(self.running))
+        self.running.clear()
+        if number == self._suspect:
+            yield self.waiting.popleft(), None
+        self._suspect = number
 
-    def _start(self) -> "ProcessPoolExecutor":
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
+    def kill(self) -> None:
+        """Neither work that is under way is waited for, nor the freeing of all that a process has cached."""
+        for process in self._processes:
+            process.kill()
 
-        return ProcessPoolExecutor(self.count, get_context("spawn"), initializer=_follow_parent)
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        self._pool, self._processes = None, set()
 
 
 def _hold_interrupts(is_held: bool) -> None:
@@ -182,10 +211,10 @@ class _Cluster:
         except TimeoutError as error:
             self.close()
             raise SpecgapError(f"the Dask scheduler at `{address}` has no workers") from error
-        self.count = max(1, sum(self._client.nthreads().values()))
+        self._threads = max(1, sum(self._client.nthreads().values()))
 
     def map(
-        self, work: Callable[[A], T], chunks: Sequence[Mapping[int, A]]
+        self, work: Callable[[A], T], items: Sequence[A], order: Sequence[int]
     ) -> Iterator[tuple[int, T | None]]:
         running: dict[object, Mapping[int, A]] = {}
         done = self._dask.as_completed(loop=self._client.loop)
@@ -196,8 +225,9 @@ class _Cluster:
             running[future.key] = chunk
             done.add(future)
 
-        for chunk in chunks:
-            submit(chunk)
+        size = max(1, min(LONGEST_CHUNK, len(order) // (4 * self._threads)))
+        for start in range(0, len(order), size):
+            submit({number: items[number] for number in order[start : start + size]})
         for future in done:
             chunk = running.pop(future.key)
             try:

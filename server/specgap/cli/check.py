@@ -1,18 +1,20 @@
 """`specgap check`"""
 
+import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from specgap.cli import options
-from specgap.cli.common import CLEAN, FAILED, FOUND, audit, complain_of_errors, show
-from specgap.model import Confidence, Missing, Place, Report, SpecgapError
+from specgap.cli.common import CLEAN, FAILED, FOUND, audit, complain_of_errors, printing, show
+from specgap.model import Confidence, Finding, Missing, Need, Place, Report, Roster, SpecgapError
 
 if TYPE_CHECKING:
-    from specgap.report.results import Results
+    from specgap.report.results import Entry, Results
     from specgap.scores.evidence import Evidence
     from specgap.scores.rescoring.rescore import Rescoring
     from specgap.tasks.task import Source
@@ -64,6 +66,7 @@ def check(
 
     Exits with 0 if there is nothing to mend, 1 on a warning or worse, and 2 if a task could not be audited.
     """
+    from specgap.audit.spool import Spool
     from specgap.report.baseline import compare, read_baseline
     from specgap.report.results import Results
     from specgap.scores.evidence import Evidence
@@ -72,21 +75,27 @@ def check(
     saved = read_baseline(baseline) if baseline else None
     evidence = Evidence(result_paths, missing)
     found: list[Source] = []
+    kept = found
 
     def keep(sources: "Sequence[Source]") -> "list[Source]":
+        nonlocal kept
         found.extend(sources)
         check_destinations([file for _, file in outputs], sources, result_paths)
-        if since is None:
-            return found
-        from specgap.tasks.changed import changed_since
+        if since is not None:
+            from specgap.tasks.changed import changed_since
 
-        return changed_since(since, paths or [Path()], repos, sources)
+            kept = changed_since(since, paths or [Path()], repos, sources)
+        return kept
 
-    reports = evidence.join_all(audit(paths, repos, min_confidence, jobs, keep, scheduler), found, repos)
+    reports = audit(paths, repos, min_confidence, jobs, keep, scheduler)
+    if result_paths or any(report.result_files for report in reports):
+        reports = evidence.join_all(reports, found, repos)
     if any(its_form in ("json", "html") for its_form, _ in outputs):
-        from specgap.runs.proofs import with_known_proofs
+        from specgap.runs.proofs import with_proofs
 
-        reports = with_known_proofs(reports, found, repos)
+        reports = Spool(with_proofs(*pair, repos) for pair in zip(reports, kept, strict=True))
+    else:
+        reports = Spool(map(_lightened, reports))
     comparison = None if saved is None else compare(reports, saved, min_confidence)
     is_drawn = any(its_form == "html" for its_form, _ in outputs) and any(r.result_files for r in reports)
     rescoring = _rescoring(reports, evidence) if is_drawn else None
@@ -101,6 +110,11 @@ def check(
 
         click.echo(one_line(results.summary), err=True)
     raise SystemExit(_status(results))
+
+
+def _lightened(report: Report) -> Report:
+    """Without what only JSON and HTML show, it is quicker to go over."""
+    return replace(report, roster=Roster(), addendum=None, text=report.text and replace(report.text, text=""))
 
 
 def _rescoring(reports: Sequence[Report], evidence: "Evidence") -> "Rescoring | None":
@@ -136,29 +150,44 @@ def _write(form: str, file: Path, results: "Results") -> None:
 
     if file == STDOUT and form in FOR_TERMINALS:
         show(formats.lines(form, results))
+    elif form == "json" and not results.comparison:
+        _send(file, map(str.encode, _json_pieces(results)))
     else:
         # Without a byte order mark, Excel reads a file in the system's own encoding.
         encoding = "utf-8-sig" if form == "csv" and file != STDOUT else "utf-8"
         write_report(file, formats.render(form, results).encode(encoding))
 
 
+def _json_pieces(results: "Results") -> Iterator[str]:
+    """The same text as `formats.render` gives, a task at a time."""
+    from specgap.report import data, formats
+
+    head, tasks, tail = formats.render("json", replace(results, reports=())).partition('"tasks": [')
+    yield head + tasks
+    for number, report in enumerate(results.reports):
+        text = json.dumps(data.task_data(report), indent=2)
+        yield "," * bool(number) + f"\n{text}".replace("\n", "\n    ")
+    yield "\n  " * bool(results.reports) + tail
+
+
 def write_report(file: Path, data: bytes) -> None:
-    if file == STDOUT:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    else:
-        save_report(file, data)
+    _send(file, [data])
 
 
-def save_report(file: Path, data: bytes) -> None:
+save_report = write_report
+
+
+def _send(file: Path, pieces: Iterable[bytes]) -> None:
     """A pipe or a device is written to, never replaced."""
-    from specgap.repair.edit import write_atomically
-
-    if file.is_file() or not file.exists():
-        write_atomically(file, data)
+    if file == STDOUT:
+        with printing():
+            sys.stdout.buffer.writelines(pieces)
         return
+    from specgap.repair.staging import new_file
+
     try:
-        file.write_bytes(data)
+        with new_file(file) if file.is_file() or not file.exists() else file.open("wb") as stream:
+            stream.writelines(pieces)
     except OSError as error:
         raise SpecgapError(f"cannot be written: {error.strerror}", Place(file)) from error
 
@@ -166,5 +195,9 @@ def save_report(file: Path, data: bytes) -> None:
 def _status(results: "Results") -> int:
     if any(report.errors for report in results.reports):
         return FAILED
-    entries = (entry for task in results.tasks for entry in task.entries)
-    return FOUND if any(entry.is_news and entry.severity != "hint" for entry in entries) else CLEAN
+    news: Iterable[Entry | Need | Finding]
+    if results.comparison:
+        news = (entry for task in results.tasks for entry in task.entries if entry.is_news)
+    else:
+        news = (item for report in results.reports for item in (*report.gaps, *report.findings))
+    return FOUND if any(item.severity != "hint" for item in news) else CLEAN

@@ -2,17 +2,16 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-from rich.text import Text
-
 from specgap.model import Confidence, Report, SpecgapError
-from specgap.report.terminal import printable
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from specgap.tasks.task import Source
 
 CLEAN, FOUND, FAILED = 0, 1, 2
@@ -27,26 +26,29 @@ def audit(
     jobs: int | None = None,
     keep: "Callable[[Sequence[Source]], list[Source]] | None" = None,
     scheduler: str | None = None,
-) -> list[Report]:
+) -> Sequence[Report]:
     """`keep` chooses among the tasks that are found."""
-    from specgap.audit.batch import audit_all
     from specgap.audit.workers import collect_seldom
+
+    collect_seldom()
+    from specgap.audit.batch import audit_all
     from specgap.tasks.discovery import discover
     from specgap.trees.files import absolute
 
-    collect_seldom()
     roots = paths or [Path()]
     sources = discover(roots)
     if keep:
         kept = keep(sources)
         # A task that is left out may use a waiver that it shares, so no folder above it was searched whole.
-        left_out = {folder for source in set(sources) - set(kept) for folder in source.manifest.parents}
+        others = set(sources) - set(kept) if len(kept) < len(sources) else ()
+        left_out = {folder for source in others for folder in source.manifest.parents}
         if left_out:
             whole = {folder for source in kept for folder in source.manifest.parents} - left_out
             roots = [folder for folder in whole if any(map(folder.is_relative_to, map(absolute, roots)))]
         sources = kept
     if len(sources) < PROGRESS_FROM or not sys.stderr.isatty():
         return audit_all(sources, roots, repos, min_confidence, jobs, scheduler=scheduler)
+    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -69,27 +71,55 @@ def chosen_sources(paths: Sequence[Path], ids: Sequence[str]) -> "list[Source]":
     return sources
 
 
-def show(lines: Iterable[Text | str]) -> None:
+def show(lines: "Iterable[Text | str]") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from specgap.report.terminal import printable
+
     texts = (Text(printable(line)) if isinstance(line, str) else line for line in lines)
     console = Console(soft_wrap=True)
     encoding = console.encoding
-    for text in texts:
-        text.plain = text.plain.encode(encoding, errors="replace").decode(encoding)
-        console.print(text)
+    with printing():
+        for text in texts:
+            text.plain = text.plain.encode(encoding, errors="replace").decode(encoding)
+            console.print(text)
 
 
 def show_json(data: dict[str, Any]) -> None:
-    print(json.dumps(data, indent=2))
+    with printing():
+        print(json.dumps(data, indent=2))
+
+
+@contextmanager
+def printing() -> Iterator[None]:
+    """Standard output may be a file on a full disk. A closed pipe is click's to deal with."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Python would try again on its way out.
+        with suppress(OSError):
+            sys.stdout.close()
+        raise SpecgapError(f"standard output cannot be written: {error.strerror}") from error
 
 
 def complain(cause: str) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from specgap.report.terminal import printable
+
     Console(stderr=True, soft_wrap=True).print(Text.assemble(("error", "bold red"), f": {printable(cause)}"))
 
 
 def complain_of_errors(reports: Iterable[Report]) -> bool:
     """Say which tasks could not be audited, and whether there were any."""
-    failed = [report for report in reports if report.errors]
-    for report in failed:
+    has_failed = False
+    for report in reports:
         for error in report.errors:
             complain(f"{error} [{report.id}]")
-    return bool(failed)
+            has_failed = True
+    return has_failed

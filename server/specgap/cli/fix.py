@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +11,6 @@ import click
 from specgap.cli import options
 from specgap.cli.common import CLEAN, FAILED, FOUND, audit, complain, complain_of_errors, show, show_json
 from specgap.model import Confidence, Place, Report, SpecgapError
-from specgap.report.data import VERSION
 from specgap.report.messages import count
 
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 
 class Change(NamedTuple):
-    report: Report
+    number: int
+    id: str
+    stated: list[str]
     path: Path
     repair: "Repair"
 
@@ -59,6 +61,7 @@ def fix(
     """
     from specgap.repair.copies import InPlace, destination
     from specgap.repair.plan import drop_blocked, state_gaps
+    from specgap.report.data import VERSION
     from specgap.tasks.rows import RowTask
 
     sources: list[Source] = []
@@ -74,36 +77,45 @@ def fix(
     reports = audit(paths, repos, min_confidence, jobs, keep, scheduler)
     failed = complain_of_errors(reports)
     edited: dict[Path, str] = {}
-    unlisted: list[str] = []
+    left: list[tuple[int, str]] = []
+    awaited: set[tuple[Path, str]] = set()
 
-    def plan(source: "Source", report: Report) -> "Repair | None":
+    def plan(number: int, source: "Source", report: Report) -> "Repair | None":
         if not waive:
             return state_gaps(source, report, edited)
         if ids := frozenset(report.blocked_ids).union(*(gap.blocked_ids for gap in report.inherited)):
             return drop_blocked(source, report, ids, edited)
         if report.gaps or report.inherited:
-            unlisted.append(report.id)
+            left.append((number, report.id))
         return None
 
     changes: list[Change] = []
     rows: dict[Path, dict[int, dict[str, Any]]] = defaultdict(dict)
     with place.writing(rows):
-        for source, report in zip(sources, reports, strict=True):
+        for number in _order(reports, waive):
+            source, report = sources[number], reports[number]
             try:
-                if report.errors or (repair := plan(source, report)) is None:
+                if report.errors or (repair := plan(number, source, report)) is None:
                     continue
+                if report.key in awaited:
+                    raise SpecgapError(
+                        "was left as it is, since a later task was not saved", Place(report.home)
+                    )
                 targets = [place.target(file) for file in repair.edits or [report.home]]
                 for file, edit in () if diff else repair.edits.items():
                     place.save(file, edit)
             except SpecgapError as error:
                 complain(str(error))
+                awaited.update(report.earlier if waive else ())
                 failed = True
                 continue
             if isinstance(source, RowTask):
                 rows[source.home][source.number] = repair.fields
-            changes.append(
-                Change(report, output if diff and output and repair.fields else targets[0], repair)
-            )
+            path = output if diff and output and repair.fields else targets[0]
+            stated = [] if repair.loss else [gap.symbol.name for gap in report.gaps]
+            changes.append(Change(number, report.id, stated, path, replace(repair, edits={})))
+    changes.sort(key=lambda change: change.number)
+    unlisted = [task for _, task in sorted(left)]
     if form == "json":
         document = {"version": VERSION, "written": not diff, "tasks": list(map(_entry, changes))}
         show_json(document | {"cost": _cost(changes, unlisted)} if waive else document)
@@ -112,9 +124,15 @@ def fix(
     raise SystemExit(FAILED if failed else FOUND if unlisted or (diff and changes) else CLEAN)
 
 
+def _order(reports: Sequence[Report], waive: bool) -> Sequence[int]:
+    """A gap that blocks no test at its origin is not traced, so origins are changed last."""
+    numbers = range(len(reports))
+    return sorted(numbers, key=lambda number: -len(reports[number].earlier)) if waive else numbers
+
+
 def _entry(change: Change) -> dict[str, Any]:
-    report, path, repair = change
-    entry = {"id": report.id, "path": str(path), "stated": _stated(change), "diff": repair.diff}
+    _, task, stated, path, repair = change
+    entry = {"id": task, "path": str(path), "stated": stated, "diff": repair.diff}
     if (loss := repair.loss) is None:
         return entry
     return entry | {
@@ -124,12 +142,8 @@ def _entry(change: Change) -> dict[str, Any]:
     }
 
 
-def _stated(change: Change) -> list[str]:
-    return [] if change.repair.loss else [gap.symbol.name for gap in change.report.gaps]
-
-
 def _losses(changes: list[Change]) -> "list[tuple[str, Loss]]":
-    return [(change.report.id, loss) for change in changes if (loss := change.repair.loss)]
+    return [(change.id, loss) for change in changes if (loss := change.repair.loss)]
 
 
 def _cost(changes: list[Change], unlisted: list[str]) -> dict[str, Any]:
@@ -142,16 +156,15 @@ def _cost(changes: list[Change], unlisted: list[str]) -> dict[str, Any]:
 
 
 def _lines(changes: list[Change], diff: bool) -> Iterator[str]:
-    for change in changes:
-        report, path, repair = change
-        where = f"{Place(path)}: {report.id}" if repair.fields else str(Place(path))
+    for _, task, stated, path, repair in changes:
+        where = f"{Place(path)}: {task}" if repair.fields else str(Place(path))
         if diff:
             yield repair.diff.rstrip("\n")
         elif loss := repair.loss:
             scored = count(len(loss.dropped) + loss.scored_left, "scored test")
             left = "" if loss.failing_left is None else f"; {loss.failing_left} fail-to-pass left"
             yield f"{where}: dropped {len(loss.dropped)} of {scored}{left}"
-        elif stated := _stated(change):
+        elif stated:
             yield f"{where}: stated {', '.join(stated)}"
         else:
             yield f"{where}: brought the addendum up to date"
@@ -166,7 +179,7 @@ def _warnings(changes: list[Change], unlisted: list[str]) -> Iterator[str]:
         yield f"Left with gaps, since no listed test id is known to be blocked: {', '.join(unlisted)}"
 
 
-def _summary(changes: list[Change], reports: list[Report], diff: bool) -> str:
+def _summary(changes: list[Change], reports: Sequence[Report], diff: bool) -> str:
     tasks = count(len(reports), "task")
     line = f"{'Would change' if diff else 'Changed'} {len(changes)} of {tasks}"
     if not changes:

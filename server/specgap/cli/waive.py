@@ -7,7 +7,6 @@ import click
 from specgap.cli import options
 from specgap.cli.common import FAILED, audit, complain_of_errors, show, show_json
 from specgap.model import Confidence, Need, Place, Report, SpecgapError
-from specgap.report.data import VERSION
 
 
 @click.command()
@@ -39,6 +38,7 @@ def waive(
     from specgap.model import Waiver
     from specgap.repair import waiver as repair
     from specgap.repair.edit import save
+    from specgap.report.data import VERSION
     from specgap.trees.files import Files
 
     reports = [report for report in audit([path], repos, min_confidence) if task in (None, report.id)]

@@ -1,19 +1,23 @@
 """Where repairs go: into the files themselves, into a copy of a data file, or into a copy of a folder."""
 
+import errno
 import hashlib
 import json
 import os
 import shutil
+import stat
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from specgap.model import Place, SpecgapError
 from specgap.repair.edit import Edit, save
+from specgap.repair.staging import created, new_file, new_folder
 from specgap.tasks.folder import layout_of
 from specgap.tasks.rows import SUFFIXES, RowTask
-from specgap.tasks.rows.containers import STATE, container_of
+from specgap.tasks.rows.containers import STATE, container_of, saved_state
 from specgap.tasks.rows.containers.columnar import ARROW
 from specgap.tasks.rows.containers.record import Changes, reading
 from specgap.tasks.rows.json_text import with_members
@@ -21,6 +25,7 @@ from specgap.tasks.task import Source
 from specgap.trees.files import Files, absolute
 
 NOT_IN_PLACE = "a data set is not changed in place"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 ChangedRows = Mapping[Path, Changes]
 
@@ -45,17 +50,16 @@ class Copy(InPlace):
     def __init__(self, data_files: Iterable[Path]) -> None:
         self._stamps = {file: _stamp(file) for file in data_files}
 
-    def _write_rows(self, file: Path, changes: Changes, output: Path, scratch: Path) -> None:
+    def _write_rows(self, file: Path, changes: Changes, output: Path, stream: IO[bytes]) -> None:
         if _stamp(file) != self._stamps[file]:
             cause = "changed while it was being audited; nothing was written, so run this again"
             raise SpecgapError(cause, Place(file))
         with reading(file):
             container = container_of(file)
-        with scratch.open("xb") as stream:
-            try:
-                container.write(changes, output, stream)
-            except (EOFError, zlib.error) as error:
-                raise SpecgapError(f"cannot be read: {error}", Place(file)) from error
+        try:
+            container.write(changes, output, stream)
+        except (EOFError, zlib.error) as error:
+            raise SpecgapError(f"cannot be read: {error}", Place(file)) from error
 
 
 class FileCopy(Copy):
@@ -66,7 +70,7 @@ class FileCopy(Copy):
             raise SpecgapError(f"{NOT_IN_PLACE}; give another --output", Place(output))
         with reading(file):
             suffixes = container_of(file).suffixes()
-        if output.is_dir() or not output.name.lower().endswith(suffixes):
+        if (output.exists() and not output.is_file()) or not output.name.lower().endswith(suffixes):
             cause = f"the copy keeps its format, so it is a file whose name ends in {', '.join(suffixes)}"
             raise SpecgapError(cause, Place(output))
 
@@ -76,8 +80,8 @@ class FileCopy(Copy):
     @contextmanager
     def writing(self, rows: ChangedRows) -> Iterator[None]:
         yield
-        with _staged(self._output) as scratch:
-            self._write_rows(self._file, rows.get(self._file, {}), self._output, scratch)
+        with new_file(self._output) as stream:
+            self._write_rows(self._file, rows.get(self._file, {}), self._output, stream)
 
 
 class FolderCopy(Copy):
@@ -97,13 +101,14 @@ class FolderCopy(Copy):
 
     @contextmanager
     def writing(self, rows: ChangedRows) -> Iterator[None]:
-        with _staged(self._output) as self._scratch:
+        with new_folder(self._output) as self._scratch:
             self._copy(self._root)
             yield
             for file, changes in rows.items():
                 copy = self._scratch / self._relative(file)
                 copy.unlink()
-                self._write_rows(file, changes, file, copy)
+                with created(copy, like=file) as stream:
+                    self._write_rows(file, changes, file, stream)
                 if file.suffix.lower() == ARROW:
                     self._renew_fingerprint(file.with_name(STATE), changes)
 
@@ -116,6 +121,9 @@ class FolderCopy(Copy):
         try:
             save(copy, edit.old, edit.new)
         except SpecgapError as error:
+            if isinstance(cause := error.__cause__, OSError) and cause.errno in NO_ROOM:
+                # A copy that lacks repairs for want of room would stand in the way of the next run.
+                raise OSError(cause.errno, cause.strerror) from error
             raise SpecgapError(error.cause, Place(self.target(file))) from error
 
     def _relative(self, file: Path) -> Path:
@@ -126,7 +134,6 @@ class FolderCopy(Copy):
         return real.relative_to(self._root)
 
     def _copy(self, root: Path) -> None:
-        self._scratch.mkdir()
         folders = [root]
         while folders:
             for path in folders.pop().iterdir():
@@ -134,7 +141,7 @@ class FolderCopy(Copy):
                 if path.is_symlink():
                     copy.symlink_to(self._linked(path), target_is_directory=path.is_dir())
                 elif path.is_dir():
-                    copy.mkdir()
+                    copy.mkdir(path.stat().st_mode | stat.S_IRWXU)
                     folders.append(path)
                 elif path.is_file():
                     shutil.copy2(path, copy)
@@ -149,8 +156,8 @@ class FolderCopy(Copy):
 
     def _renew_fingerprint(self, state: Path, changes: Changes) -> None:
         """Under the old one, `datasets` would answer from what it has cached of the old rows."""
-        text = Files().text(self._scratch / self._relative(state)) or ""
-        if '"_fingerprint"' in text:
+        if "_fingerprint" in saved_state(state):
+            text = Files().text(state) or ""
             digest = hashlib.sha256(json.dumps([text, changes]).encode()).hexdigest()
             self.save(state, Edit(state, text, with_members(text, {"_fingerprint": digest[:16]})))
 
@@ -181,25 +188,3 @@ def _stamp(file: Path) -> tuple[int, int]:
     with reading(file):
         status = file.stat()
     return status.st_size, status.st_mtime_ns
-
-
-@contextmanager
-def _staged(output: Path) -> Iterator[Path]:
-    """A path that takes the output's name once it is whole. Nothing is left of one that is not."""
-    target = absolute(output)
-    scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        if scratch.is_dir() and target.is_dir():
-            target.rmdir()
-        scratch.replace(target)
-    except OSError as error:
-        is_input = error.filename and not str(error.filename).startswith(str(scratch))
-        cause = f"{error.strerror or error}{f': {error.filename}' if is_input else ''}"
-        raise SpecgapError(f"cannot be written: {cause}", Place(output)) from error
-    finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch, ignore_errors=True)
-        elif scratch.is_file():
-            scratch.unlink()

@@ -2,13 +2,12 @@
 
 import codecs
 import difflib
-import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
 from specgap.positions import LINE_END
+from specgap.repair.staging import new_file
 from specgap.trees.files import Files
 
 
@@ -52,20 +51,5 @@ def save(path: Path, old: str, new: str) -> None:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """A reader sees the old file or the new one. A link and the file's permissions are kept."""
-    target = path.resolve()
-    scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with scratch.open("xb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
-    except OSError as error:
-        raise SpecgapError(f"cannot be written: {error.strerror}", Place(path)) from error
-    finally:
-        if scratch.is_file():
-            scratch.unlink()
+    with new_file(path) as stream:
+        stream.write(data)

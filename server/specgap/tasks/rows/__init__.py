@@ -8,13 +8,17 @@ from specgap.model import SpecgapError
 from specgap.tasks.rows.containers import SUFFIXES, container_of, may_hold_rows
 from specgap.tasks.rows.containers.json_rows import parse_row
 from specgap.tasks.rows.containers.record import Record, reading
+from specgap.tasks.rows.containers.text import MOST_BAD_ROWS
+from specgap.tasks.rows.limits import PastLimit, check_rows
 from specgap.tasks.rows.schema import audited_fields, has_tests
+from specgap.tasks.rows.spill import Spill
 from specgap.tasks.rows.task import RowTask, text_fields
 
 __all__ = ["SUFFIXES", "RowTask", "lines_are_rows", "looks_like_rows", "read_rows", "row_of"]
 
 SNIFFED_ROWS = 5
-MOST_BAD_ROWS = 1000
+COUNTED_FROM = 20_000
+"""A file that has so many rows is first gone through quickly, to see if it has too many."""
 
 
 def looks_like_rows(path: Path) -> bool:
@@ -31,12 +35,15 @@ def looks_like_rows(path: Path) -> bool:
 
 def read_rows(path: Path) -> Iterator[RowTask]:
     """Where a file breaks off, the rows so far are followed by one failed task for the rest."""
-    is_audited = audited_fields(text_fields(path))
+    is_audited, spill = audited_fields(text_fields(path)), Spill()
     number = last_task = 0
     try:
         with reading(path):
-            for number, record in enumerate(container_of(path).records(is_audited), 1):
-                yield RowTask.of(path, number, record, is_audited)
+            container = container_of(path)
+            for number, record in enumerate(container.records(is_audited), 1):
+                if number == COUNTED_FROM:
+                    check_rows(path, container.count())
+                yield RowTask.of(path, number, record, is_audited, spill)
                 if isinstance(record.fields, dict) and has_tests([record.fields]):
                     last_task = number
                 elif number - last_task == MOST_BAD_ROWS:
@@ -45,7 +52,7 @@ def read_rows(path: Path) -> Iterator[RowTask]:
                     )
                     raise SpecgapError(cause)
     except SpecgapError as error:
-        if not number:
+        if not number or isinstance(error, PastLimit):
             raise
         yield RowTask.rest(path, number + 1, error)
 
@@ -58,7 +65,7 @@ def lines_are_rows(lines: Iterable[str]) -> bool:
 
 def row_of(path: Path, line: str) -> RowTask:
     """One such line, which need not be saved, as if it were the file's first."""
-    return RowTask.of(path, 1, _record(line), bool)
+    return RowTask.of(path, 1, _record(line), bool, Spill())
 
 
 def _record(line: str) -> Record:

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 from specgap.model import SpecgapError
 from specgap.tasks.manifest import MANIFEST, suggest
 from specgap.tasks.rows.containers.record import MARK, Fields, Wanted, plain_name
-from specgap.tasks.rows.ids import read_ids, without_ids
+from specgap.tasks.rows.ids import ids_within_limits, without_ids
 from specgap.tasks.rows.json_text import holding
+from specgap.tasks.rows.limits import PastLimit, loads
 
 STATEMENT, ISSUES = "problem_statement", "resolved_issues"
 PRO_LABELS = {"requirements": "Requirements:\n", "interface": "New interfaces introduced:\n"}
@@ -184,7 +185,10 @@ class Row:
     def _lists(self, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
         """A row may have both `FAIL_TO_PASS` and `fail_to_pass`."""
         for key in (key for name in names for key in self._keys.get(name, ())):
-            ids = read_ids(_given(self._fields[key]))
+            try:
+                ids = ids_within_limits(_given(self._fields[key]))
+            except PastLimit as error:
+                raise SpecgapError(f"`{key}` {error.cause}") from error
             if ids is None:
                 raise SpecgapError(f"`{key}` is not a list of test ids")
             yield key, ids
@@ -193,8 +197,10 @@ class Row:
         """A table's cell holds an object as JSON."""
         value = self._value(name)
         try:
-            return json.loads(value) if isinstance(value, str) else value
-        except (ValueError, RecursionError) as error:
+            return loads(value) if isinstance(value, str) else value
+        except PastLimit as error:
+            raise SpecgapError(f"`{self.key(name)}` {error.cause}") from error
+        except ValueError as error:
             raise SpecgapError(f"`{self.key(name)}` is not valid JSON: {error}") from error
 
     def _value(self, name: str) -> Any:

@@ -1,10 +1,12 @@
 """One row as a task."""
 
+import hashlib
 import json
+import sys
 import zlib
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from specgap.model import Document, Place, Span, SpecgapError
@@ -13,6 +15,7 @@ from specgap.tasks.repositories import find_commit, find_named, find_repository,
 from specgap.tasks.rows.code import code_of, revisions_of
 from specgap.tasks.rows.containers.record import MARK, Fields, Record, Stored, Wanted
 from specgap.tasks.rows.schema import FAILING, Row
+from specgap.tasks.rows.spill import Kept, Spill
 from specgap.tasks.task import Brief, Code, Dataset, Origin
 from specgap.trees.commit import CommitTree
 from specgap.trees.files import Files
@@ -22,15 +25,22 @@ from specgap.trees.files import Files
 class Packed:
     """The audited fields of a row that cannot be read again alone, and the names of the others."""
 
-    data: bytes
+    digest: bytes
+    kept: Kept = field(compare=False, repr=False)
+    spill: Spill = field(compare=False, repr=False, default_factory=Spill)
 
     @classmethod
-    def of(cls, fields: Fields, is_audited: Wanted) -> "Packed":
+    def of(cls, fields: Fields, is_audited: Wanted, spill: Spill) -> "Packed":
         kept = {name: value if is_audited(name) else None for name, value in fields.items()}
-        return cls(zlib.compress(json.dumps(kept, default=str).encode(), 1))
+        data = zlib.compress(json.dumps(kept, default=str).encode(), 1)
+        return cls(hashlib.blake2b(data, digest_size=15).digest(), spill.keep(data), spill)
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, bytes]]:
+        """It takes its content along to another process."""
+        return Packed, (self.digest, self.spill.read(self.kept))
 
     def fields(self, path: Path) -> Fields:
-        fields: Fields = json.loads(zlib.decompress(self.data))
+        fields: Fields = json.loads(zlib.decompress(self.spill.read(self.kept)))
         return fields
 
 
@@ -55,16 +65,17 @@ class RowTask:
     revisions: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, path: Path, number: int, record: Record, is_audited: Wanted) -> "RowTask":
+    def of(cls, path: Path, number: int, record: Record, is_audited: Wanted, spill: Spill) -> "RowTask":
         if isinstance(record.fields, SpecgapError):
             return cls(path, number, record.line, Broken(record.fields.cause))
         row = Row(record.fields)
-        task = cls(path, number, record.line, record.stored or Packed.of(record.fields, is_audited), row.id)
+        stored = record.stored or Packed.of(record.fields, is_audited, spill)
+        repo, revisions = None, tuple[str, ...]()
         # The audit says what is wrong with it.
         with suppress(SpecgapError):
-            task = replace(task, repo=row.repo)
-            task = replace(task, revisions=revisions_of(row))
-        return task
+            repo = row.repo
+            revisions = revisions_of(row)
+        return cls(path, number, record.line, stored, row.id, repo and sys.intern(repo), revisions)
 
     @classmethod
     def rest(cls, path: Path, number: int, error: SpecgapError) -> "RowTask":

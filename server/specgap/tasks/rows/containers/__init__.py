@@ -1,14 +1,14 @@
 """The ways in which rows are stored. A file's first bytes say which, whatever its name."""
 
 import codecs
-import json
 import re
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
 from specgap.tasks.rows.containers import columnar, csv_rows, json_rows
-from specgap.tasks.rows.containers.record import MARK, Container
+from specgap.tasks.rows.containers.record import MARK, Container, Fields
 from specgap.tasks.rows.containers.text import head_of
+from specgap.trees.files import Files
 
 SUFFIXES = (*json_rows.SUFFIXES, *csv_rows.SUFFIXES, columnar.PARQUET, columnar.ARROW)
 STATE = "state.json"
@@ -53,10 +53,19 @@ def may_hold_rows(path: Path) -> bool:
     return bool(FIRST_FIELDS.search(head))
 
 
+def saved_state(path: Path) -> Fields:
+    """Empty unless the file is a JSON object."""
+    try:
+        return json_rows.parse_row(Files().text(path) or "")
+    except SpecgapError:
+        return {}
+
+
 def _is_cache(path: Path) -> bool:
     """`datasets` leaves the results of `map` and `filter` beside the files that it saved."""
     try:
-        listed = json.loads(path.with_name(STATE).read_bytes())["_data_files"]
-        return all(file["filename"] != path.name for file in listed)
-    except (OSError, ValueError, LookupError, TypeError):
+        return all(
+            file["filename"] != path.name for file in saved_state(path.with_name(STATE))["_data_files"]
+        )
+    except (LookupError, TypeError):
         return False

@@ -1,21 +1,26 @@
 """Rows in Parquet and Arrow files, which take the `parquet` extra."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import struct
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 
 from specgap.model import Place, SpecgapError
-from specgap.tasks.rows.containers.record import MAX_UNPACKED_BYTES, Changes, Record, Wanted, too_large
+from specgap.tasks.rows.containers.arrow_sizes import VALUE_BYTES, expanded_size, unpacked_size
+from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, Changes, Record, Wanted
+from specgap.tasks.rows.limits import PastLimit, check_nesting, check_rows, too_large, unpacked_limit
 
 PARQUET, ARROW = ".parquet", ".arrow"
 PARQUET_START = b"PAR1"
 ARROW_FILE_START = b"ARROW1"
 ARROW_STARTS = (ARROW_FILE_START, b"\xff\xff\xff\xff")
 BATCH_ROWS = 32
+MEASURED_ROWS = 1024
 BUFFER_BYTES = 1 << 20
 
 
@@ -30,17 +35,20 @@ class Parquet:
         with self._open() as file:
             yield file.schema_arrow.names
 
+    def count(self) -> int:
+        with self._open() as file:
+            return sum(file.metadata.row_group(number).num_rows for number in range(file.num_row_groups))
+
     def records(self, wanted: Wanted) -> Iterator[Record]:
+        self._check_size(wanted)
         with self._open() as file:
             names = file.schema_arrow.names
             columns = list(filter(wanted, names))
-            sizes = (c.total_uncompressed_size for c in _chunks(file) if wanted(_top(c.path_in_schema)))
-            if sum(sizes) > MAX_UNPACKED_BYTES:
-                raise too_large(self.path)
-            yield from _records(self.path, file.iter_batches(BATCH_ROWS, columns=columns), names)
+            yield from _records(file.iter_batches(BATCH_ROWS, columns=columns), names)
 
     def write(self, changes: Changes, output: Path, stream: IO[bytes]) -> None:
         """With the same schema, metadata, row groups and compression."""
+        self._check_size(bool)
         with self._open() as file:
             metadata, chunks = dict(file.metadata.metadata or {}), list(_chunks(file))
             columns = [file.schema.column(number) for number in range(file.metadata.num_columns)]
@@ -62,11 +70,23 @@ class Parquet:
                 for group in _changed(groups, changes):
                     writer.write_table(group, row_group_size=max(len(group), 1))
 
+    def _check_size(self, wanted: Wanted) -> None:
+        """First as the file states it. Then with its repeats, which a dictionary lets us count."""
+        check_rows(self.path, self.count())
+        with self._open() as file:
+            chunks = [chunk for chunk in _chunks(file) if wanted(_top(chunk.path_in_schema))]
+        _check_total(self.path, (c.total_uncompressed_size + VALUE_BYTES * c.num_values for c in chunks))
+        texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
+        with self._open(read_dictionary=list(texts)) as file, suppress(OSError, NotImplementedError):
+            columns = list(filter(wanted, file.schema_arrow.names))
+            groups = (file.iter_batches(MEASURED_ROWS, [n], columns) for n in range(file.num_row_groups))
+            _check_total(self.path, (_size(batch) for group in groups for batch in group))
+
     @contextmanager
-    def _open(self) -> Iterator[Any]:
+    def _open(self, **options: object) -> Iterator[Any]:
         with _arrow(self.path, "Parquet"), self.path.open("rb") as stream:
             yield import_module("pyarrow.parquet").ParquetFile(
-                stream, buffer_size=BUFFER_BYTES, pre_buffer=False
+                stream, buffer_size=BUFFER_BYTES, pre_buffer=False, **options
             )
 
 
@@ -84,10 +104,17 @@ class Arrow:
         with self._open() as (schema, _):
             yield schema.names
 
+    def count(self) -> int:
+        with self._open() as (_, batches):
+            return sum(map(len, batches))
+
     def records(self, wanted: Wanted) -> Iterator[Record]:
-        with self._open() as (schema, batches):
+        # Where the file breaks off, reading it says why.
+        with self._open() as (schema, batches), suppress(OSError, ValueError):
             columns = [number for number, name in enumerate(schema.names) if wanted(name)]
-            yield from _records(self.path, (batch.select(columns) for batch in batches), schema.names)
+            _check_total(self.path, (_size(batch.select(columns)) for batch in batches))
+        with self._open() as (schema, batches):
+            yield from _records((batch.select(columns) for batch in batches), schema.names)
 
     def write(self, changes: Changes, output: Path, stream: IO[bytes]) -> None:
         with self._open() as (schema, batches):
@@ -103,6 +130,9 @@ class Arrow:
     @contextmanager
     def _open(self) -> Iterator[tuple[Any, Iterator[Any]]]:
         with _arrow(self.path, "Arrow") as arrow, self.path.open("rb") as stream:
+            with self.path.open("rb") as whole, suppress(OSError, ValueError, struct.error):
+                whole.seek(8 * self._has_index)
+                _check_total(self.path, map(unpacked_size, arrow.ipc.MessageReader.open_stream(whole)))
             if self._has_index:
                 file = arrow.ipc.open_file(stream)
                 yield file.schema, map(file.get_batch, range(file.num_record_batches))
@@ -131,20 +161,34 @@ def _arrow(path: Path, kind: str) -> Iterator[Any]:
         raise SpecgapError(cause, Place(path)) from error
     try:
         yield arrow
+    except MemoryError as error:
+        raise SpecgapError("needs more memory to unpack than there is", Place(path)) from error
     except arrow.ArrowException as error:
         raise SpecgapError(f"not valid {kind}: {error}", Place(path)) from error
 
 
-def _records(path: Path, batches: Iterator[Any], names: list[str]) -> Iterator[Record]:
-    size = 0
+def _check_total(path: Path, sizes: Iterable[int]) -> None:
+    limit = unpacked_limit(path)
+    if any(total > limit for total in accumulate(sizes)):
+        raise too_large(path)
+
+
+def _size(batch: Any) -> int:
+    return sum(map(expanded_size, batch.columns))
+
+
+def _records(batches: Iterator[Any], names: list[str]) -> Iterator[Record]:
     for batch in batches:
-        size += batch.nbytes
-        if size > MAX_UNPACKED_BYTES:
-            raise too_large(path)
+        is_small = _size(batch) <= MAX_ROW_BYTES
         for at in range(len(batch)):
             try:
+                if not is_small and _size(batch.slice(at, 1)) > MAX_ROW_BYTES:
+                    raise PastLimit(f"is larger than the limit of {MAX_ROW_BYTES >> 20} MiB")
                 (row,) = batch.slice(at, 1).to_pylist(maps_as_pydicts="strict")
+                check_nesting(row)
                 yield Record({name: _decoded(row.get(name)) for name in names})
+            except PastLimit as error:
+                yield Record(error)
             except (ValueError, KeyError, OverflowError) as error:
                 yield Record(SpecgapError(f"has a value that cannot be read: {error}"))
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from specgap.model import SpecgapError
-from specgap.tasks.rows.containers.record import MARK, MAX_ROW_BYTES, Fields, plain_name, too_long
+from specgap.tasks.rows.containers.record import MARK, MAX_ROW_BYTES, Fields, plain_name, too_long, too_many
 from specgap.tasks.rows.containers.text import Piece, TextRows, or_gzipped
+from specgap.tasks.rows.limits import MAX_VALUES, check_blanks
 
 SUFFIXES = or_gzipped(".csv", ".tsv")
 SEPARATORS = ",;\t|"
@@ -32,24 +33,29 @@ class CsvRows(TextRows):
         yield list(self.header)
 
     def pieces(self, stream: IO[bytes]) -> Iterator[Piece]:
-        offset, line, size = stream.tell(), 1, 0
+        offset, line, size, values, blanks = stream.tell(), 1, 0, 0, 0
         # Latin-1 has a character for each byte, so a row in a wrong encoding stays that row's fault.
         text = io.TextIOWrapper(stream, "latin-1", newline="")
         taken: list[str] = []
 
         def lines() -> Iterator[str]:
-            nonlocal size
+            nonlocal size, values
             while more := text.readline(MAX_ROW_BYTES + 1):
                 size += len(more)
                 if size > MAX_ROW_BYTES:
                     raise too_long(self.path, line)
+                values += 1 + more.count(self.separator)
+                if values > MAX_VALUES:
+                    raise too_many(self.path, line)
                 taken.append(more)
                 yield more if line > self.header_line else "\n"
 
         for cells in _reader(lines(), self.separator):
             if any(map(str.strip, cells)) and tuple(map(str.strip, cells)) != self.header:
                 yield Piece("".join(taken).encode("latin-1"), offset, line)
-            offset, line, size = offset + size, line + len(taken), 0
+            else:
+                check_blanks(self.path, blanks := blanks + 1)
+            offset, line, size, values = offset + size, line + len(taken), 0, 0
             taken.clear()
 
     def parse(self, text: str) -> Fields:
@@ -70,7 +76,7 @@ class CsvRows(TextRows):
 
     def edited(self, text: str, values: Fields) -> str:
         apart = re.escape(self.separator)
-        cell = re.compile(rf'( *)("[^"]*(?:""[^"]*)*"|[^{apart}\r\n]*){apart}?')
+        cell = re.compile(rf'( *)("[^"]*+(?:""[^"]*+)*+"|[^{apart}\r\n]*){apart}?')
         cells, at = [], 0
         for name in self.header:
             found = cell.match(text, at)

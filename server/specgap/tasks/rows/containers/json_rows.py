@@ -5,19 +5,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Literal
 
 from specgap.model import Place, Span, SpecgapError
-from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, Changes, Fields, too_long
+from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, Changes, Fields, too_long, too_many
 from specgap.tasks.rows.containers.text import CHUNK_BYTES, Piece, TextRows, or_gzipped, packed, unpacked
 from specgap.tasks.rows.json_text import with_members
+from specgap.tasks.rows.limits import MAX_VALUES, check_blanks, loads
 
 LINE_SUFFIXES = or_gzipped(".jsonl", ".ndjson")
 SUFFIXES = (*or_gzipped(".json"), *LINE_SUFFIXES)
 
-TOKEN = re.compile(rb'(?s)"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{}]')
-SCALAR = re.compile(rb'(?s)"[^"\\]*(?:\\.[^"\\]*)*\\?"?|.[^\s,\]]*')
+TOKEN = re.compile(rb'(?s)"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[\[\]{}]')
+SCALAR = re.compile(rb'(?s)"[^"\\]*+(?:\\.[^"\\]*+)*+\\?"?|.[^\s,\]]*')
 STRAY = re.compile(rb"[^\r\n]*")
 BETWEEN = re.compile(rb"[\s,]*")
 
@@ -77,11 +79,13 @@ class JsonRows(TextRows):
             raise SpecgapError(cause, Place(self.path, Span(line, 1, line, 1))) from error
 
     def _lines(self, stream: IO[bytes]) -> Iterator[Piece]:
-        offset = stream.tell()
+        offset, blanks = stream.tell(), 0
         for line, data in enumerate(iter(partial(stream.readline, MAX_ROW_BYTES + 1), b""), 1):
             if len(data) > MAX_ROW_BYTES:
                 raise too_long(self.path, line)
-            if not data.isspace():
+            if data.isspace():
+                check_blanks(self.path, blanks := blanks + 1)
+            else:
                 yield Piece(data, offset, line)
             offset += len(data)
 
@@ -99,6 +103,8 @@ class JsonRows(TextRows):
                 continue
             is_stray = self.shape == "objects" and mark not in (b"{", b"[")
             end = _end(STRAY, data, at) if is_stray else _value_end(data, at)
+            if end is None:
+                raise too_many(self.path, line)
             if end - at > MAX_ROW_BYTES:
                 raise too_long(self.path, line)
             if end == len(data) and has_more:
@@ -117,28 +123,29 @@ class JsonRows(TextRows):
 def parse_row(text: str) -> Fields:
     """As Python reads it, since that is what wrote it: with `NaN` and lone surrogates."""
     try:
-        row = json.loads(text)
+        row = loads(text)
     except json.JSONDecodeError as error:
         fault = error.msg.removesuffix(" at").partition(" (")[0]
         raise SpecgapError(f"malformed JSON: {fault} at character {error.pos + 1} of the row") from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise SpecgapError(f"malformed JSON: {error}") from error
     if not isinstance(row, dict):
         raise SpecgapError("not a row: it is no JSON object")
     return row
 
 
-def _value_end(data: bytes, start: int) -> int:
-    """The end of the data, if the value does not end before it."""
+def _value_end(data: bytes, start: int) -> int | None:
+    """The end of the data, if the value does not end before it. None if it has too many parts."""
     if data[start : start + 1] not in (b"{", b"["):
         return _end(SCALAR, data, start)
     depth = 0
-    for token in TOKEN.finditer(data, start):
+    tokens = TOKEN.finditer(data, start)
+    for token in islice(tokens, MAX_VALUES):
         mark = data[token.start()]
         depth += (mark in b"[{") - (mark in b"]}")
         if not depth:
             return token.end()
-    return len(data)
+    return None if next(tokens, None) else len(data)
 
 
 def _end(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:

@@ -4,14 +4,14 @@ import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Protocol
 
 from specgap.model import Place, SpecgapError
+from specgap.tasks.rows.limits import TOO_MANY_VALUES
 
 MAX_ROW_BYTES = 64 << 20
-MAX_UNPACKED_BYTES = 4 << 30
-"""For the containers that cannot seek, whose audited fields are held in memory, compressed."""
 
 MARK = "test_patch"
 """The one field that every schema has."""
@@ -41,6 +41,9 @@ class Container(Protocol):
     def names(self) -> Iterator[list[str]]:
         """The names of the fields, for each row that can be read or once for all."""
 
+    def count(self) -> int:
+        """How many rows it has, told without reading them. It may stop once that is past the limit."""
+
     def records(self, wanted: Wanted) -> Iterator[Record]:
         """The fields that are not wanted may be None."""
 
@@ -51,18 +54,19 @@ class Container(Protocol):
         """How the name of a copy may end."""
 
 
+@lru_cache(maxsize=256)
 def plain_name(name: str) -> str:
     """A field's name, however a spreadsheet's header spells it."""
     return re.sub(r"[\s_-]+", "_", name.strip().lower())
 
 
-def too_large(path: Path) -> SpecgapError:
-    cause = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB"
-    return SpecgapError(f"{cause}; split it, or save it as plain .jsonl", Place(path))
-
-
 def too_long(path: Path, line: int) -> SpecgapError:
     cause = f"the row at line {line} is larger than the limit of {MAX_ROW_BYTES >> 20} MiB"
+    return SpecgapError(f"{cause}, so the rest of the file was not read", Place(path))
+
+
+def too_many(path: Path, line: int) -> SpecgapError:
+    cause = f"the row at line {line} {TOO_MANY_VALUES}"
     return SpecgapError(f"{cause}, so the rest of the file was not read", Place(path))
 
 

@@ -6,24 +6,21 @@ import shutil
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
 from specgap.model import Place, SpecgapError
-from specgap.tasks.rows.containers.record import (
-    MAX_UNPACKED_BYTES,
-    Changes,
-    Fields,
-    Record,
-    Wanted,
-    reading,
-    too_large,
-)
+from specgap.tasks.rows.containers.record import Changes, Fields, Record, Wanted, reading
+from specgap.tasks.rows.limits import MAX_ROWS, too_large, unpacked_limit
 
 GZIP_START = b"\x1f\x8b"
+GZIP_RATIO = 1032
+"""The most that the format can pack into one byte."""
 CHUNK_BYTES = 1 << 20
+MOST_BAD_ROWS = 1000
 
 
 class Piece(NamedTuple):
@@ -55,14 +52,23 @@ class TextRows(ABC):
             raise SpecgapError("not UTF-8; save the file as UTF-8") from error
 
     def names(self) -> Iterator[list[str]]:
-        return (list(row.fields) for row in self.records(bool) if isinstance(row.fields, dict))
+        rows = islice(self.records(bool), MOST_BAD_ROWS)
+        return (list(row.fields) for row in rows if isinstance(row.fields, dict))
+
+    def count(self) -> int:
+        rows = 0
+        # Where the file breaks off, reading it says why.
+        with unpacked(self.path) as stream, suppress(SpecgapError, EOFError, OSError, zlib.error):
+            for _ in islice(self.pieces(stream), MAX_ROWS + 1):
+                rows += 1
+        return rows
 
     def records(self, wanted: Wanted) -> Iterator[Record]:
         with unpacked(self.path) as stream:
             can_seek = not isinstance(stream, gzip.GzipFile)
+            if not can_seek:
+                _check_unpacked(self.path)
             for data, offset, line in self.pieces(stream):
-                if offset > MAX_UNPACKED_BYTES and not can_seek:
-                    raise too_large(self.path)
                 stored = Stretch(self, offset, len(data), zlib.crc32(data)) if can_seek else None
                 try:
                     yield Record(self.fields(data), line, stored)
@@ -73,7 +79,8 @@ class TextRows(ABC):
         with unpacked(self.path) as rows, unpacked(self.path) as original, packed(output, stream) as copy:
             original.seek(0)
             for number, (data, offset, _) in enumerate(self.pieces(rows), 1):
-                copy.write(original.read(offset - original.tell()))
+                while between := original.read(min(offset - original.tell(), CHUNK_BYTES)):
+                    copy.write(between)
                 original.read(len(data))
                 copy.write(
                     self.edited(data.decode(), changes[number]).encode() if number in changes else data
@@ -106,6 +113,15 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
             if stream.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
                 stream.seek(0)
             yield stream
+
+
+def _check_unpacked(path: Path) -> None:
+    """The size that a gzipped file states is only that of its last part, less any multiple of 4 GiB."""
+    limit = unpacked_limit(path)
+    if GZIP_RATIO * path.stat().st_size > limit:
+        with gzip.open(path) as stream, suppress(EOFError, OSError, zlib.error):
+            if stream.seek(limit + 1) > limit:
+                raise too_large(path)
 
 
 def packed(output: Path, stream: IO[bytes]) -> AbstractContextManager[IO[bytes]]:

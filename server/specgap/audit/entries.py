@@ -1,0 +1,74 @@
+"""A folder of the cache: bounded, shared by any number of processes, and never trusted."""
+
+import contextlib
+import hashlib
+import os
+from pathlib import Path
+
+MOST_BYTES = 256 << 20
+SHARES = 16
+"""A run clears one share of the folder, and writes no more than that before it looks again."""
+BLOCK_BYTES = 4096
+SEAL_BYTES = 16
+
+
+class Entries:
+    """Bytes by a name of up to 64 characters. Any may vanish or be damaged, and nothing here raises."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._room = 0
+
+    def read(self, name: str) -> bytes | None:
+        """Exactly what was written under this name, or nothing."""
+        with contextlib.suppress(OSError), (self._folder / name).open("rb") as stream:
+            if os.fstat(stream.fileno()).st_size <= MOST_BYTES:
+                seal, data = stream.read(SEAL_BYTES), stream.read()
+                return data if seal == _seal(name, data) else None
+        return None
+
+    def write(self, name: str, data: bytes) -> None:
+        scratch = self._folder / f"{name}.{os.urandom(4).hex()}"
+        try:
+            if self._make_room(_taken(SEAL_BYTES + len(data))):
+                scratch.write_bytes(_seal(name, data) + data)
+                scratch.replace(self._folder / name)
+        except OSError:
+            with contextlib.suppress(OSError):
+                scratch.unlink()
+
+    def _make_room(self, size: int) -> bool:
+        """Room is made before it is taken, so the limit holds wherever a run is killed."""
+        share = MOST_BYTES // SHARES
+        if size > share:
+            return False
+        if size > self._room:
+            self._room = share
+            self._folder.mkdir(parents=True, exist_ok=True)
+            _prune(self._folder, MOST_BYTES - share)
+        self._room -= size
+        return True
+
+
+def _seal(name: str, data: bytes) -> bytes:
+    """With its name in it, no entry passes for another's."""
+    return hashlib.blake2b(data, digest_size=SEAL_BYTES, key=name.encode()).digest()
+
+
+def _taken(size: int) -> int:
+    return (size // BLOCK_BYTES + 1) * BLOCK_BYTES
+
+
+def _prune(folder: Path, room: int) -> None:
+    """Drop the oldest files, scratch files among them. Another run may be doing the same."""
+    files = []
+    with os.scandir(folder) as found:
+        for file in found:
+            with contextlib.suppress(OSError):
+                status = file.stat(follow_symlinks=False)
+                files.append((status.st_mtime_ns, _taken(status.st_size), file.name))
+    for _, size, name in sorted(files, reverse=True):
+        room -= size
+        if room < 0:
+            with contextlib.suppress(OSError):
+                (folder / name).unlink()
