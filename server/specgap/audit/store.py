@@ -32,7 +32,8 @@ class Store:
     def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
         self._entries = Entries(cache_folder() / "reports")
         # A branch or tag may be another commit in another copy of its repository.
-        self._salt = ascii((_version(), given_roots(repos), min_confidence))
+        roots = given_roots(repos), os.environ.get("SPECGAP_ROOTS")
+        self._salt = _digest(ascii((_version(), roots, min_confidence)))
         self._stamp = lru_cache(maxsize=4096)(_stamp)
 
     def get(self, source: Source) -> Report | None:
@@ -59,8 +60,11 @@ class Store:
     def _name(self, source: Source) -> str:
         # A row is read by its source, and not through the files that are stamped.
         data = self._stamp(str(source.home)) if source.record else None
-        name = f"{self._salt}{source!a}{data}"
-        return hashlib.sha256(name.encode()).hexdigest()
+        return _digest(f"{self._salt}{source!a}{data}")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _stamp(path: str) -> str | None:

@@ -49,20 +49,19 @@ def workers_for(tasks: int, jobs: int | None, scheduler: str | None) -> Iterator
         workers.close()
 
 
-TASKS_A_COLLECTION = (1, 8, 96)
-"""For each of the collector's generations."""
+TASKS_A_COLLECTION = 16
 _tasks_done = itertools.count()
 
 
 def collect_seldom() -> None:
     """Facts are many small objects that last, which Python's collector would go over again and again."""
-    gc.set_threshold(1_000_000, 8, 12)
+    gc.set_threshold(500_000, 20, 4)
 
 
 def collect_now_and_then() -> None:
     """Between tasks. Sketches are cycles that hold syntax trees, whose size the collector does not see."""
     if done := next(_tasks_done):
-        gc.collect(max(age for age, tasks in enumerate(TASKS_A_COLLECTION) if done % tasks == 0))
+        gc.collect(0 if done % TASKS_A_COLLECTION else 2)
 
 
 def _cores() -> int:

@@ -1,5 +1,6 @@
 """The audit, output and progress bar that the commands share."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -46,17 +47,26 @@ def audit(
             whole = {folder for source in kept for folder in source.manifest.parents} - left_out
             roots = [folder for folder in whole if any(map(folder.is_relative_to, map(absolute, roots)))]
         sources = kept
-    if len(sources) < PROGRESS_FROM or not sys.stderr.isatty():
-        return audit_all(sources, roots, repos, min_confidence, jobs, scheduler=scheduler)
+    # Neither what is there before the audit nor, at the exit, what it leaves is worth a collection.
+    gc.freeze()
+    with _progress(len(sources)) as advance:
+        reports = audit_all(sources, roots, repos, min_confidence, jobs, advance, scheduler)
+    gc.freeze()
+    return reports
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], object]]:
+    if total < PROGRESS_FROM or not sys.stderr.isatty():
+        yield lambda: None
+        return
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("Auditing", total=len(sources))
-        return audit_all(
-            sources, roots, repos, min_confidence, jobs, lambda: progress.advance(bar), scheduler
-        )
+        bar = progress.add_task("Auditing", total=total)
+        yield lambda: progress.advance(bar)
 
 
 def chosen_sources(paths: Sequence[Path], ids: Sequence[str]) -> "list[Source]":
