@@ -18,8 +18,8 @@ from specgap.repair.staging import created, new_file, new_folder
 from specgap.tasks.folder import layout_of
 from specgap.tasks.rows import SUFFIXES, RowTask
 from specgap.tasks.rows.containers import STATE, container_of, saved_state
-from specgap.tasks.rows.containers.columnar import ARROW
 from specgap.tasks.rows.containers.record import Changes, reading
+from specgap.tasks.rows.containers.suffixes import ARROW
 from specgap.tasks.rows.json_text import with_members
 from specgap.tasks.task import Source
 from specgap.trees.files import Files, absolute

@@ -6,10 +6,8 @@ from pathlib import Path
 
 from specgap.model import SpecgapError
 from specgap.tasks.rows.containers import SUFFIXES, container_of, may_hold_rows
-from specgap.tasks.rows.containers.json_rows import parse_row
 from specgap.tasks.rows.containers.record import Record, reading
-from specgap.tasks.rows.containers.text import MOST_BAD_ROWS
-from specgap.tasks.rows.limits import PastLimit, check_rows
+from specgap.tasks.rows.limits import MOST_BAD_ROWS, PastLimit, check_rows
 from specgap.tasks.rows.schema import audited_fields, has_tests
 from specgap.tasks.rows.spill import Spill
 from specgap.tasks.rows.task import RowTask, text_fields
@@ -69,6 +67,8 @@ def row_of(path: Path, line: str) -> RowTask:
 
 
 def _record(line: str) -> Record:
+    from specgap.tasks.rows.containers.json_rows import parse_row
+
     try:
         return Record(parse_row(line), 1)
     except SpecgapError as error:

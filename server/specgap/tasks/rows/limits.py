@@ -7,6 +7,7 @@ from typing import Any
 from specgap.model import Place, SpecgapError
 
 MAX_ROWS = 1_000_000
+MOST_BAD_ROWS = 1000
 MAX_BLANK_ROWS = 2_000_000
 """A spreadsheet may save every one of its 1,048,576 rows."""
 MAX_VALUES = 5_000_000

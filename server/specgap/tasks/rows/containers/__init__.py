@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
-from specgap.tasks.rows.containers import columnar, csv_rows, json_rows
 from specgap.tasks.rows.containers.record import MARK, Container, Fields
-from specgap.tasks.rows.containers.text import head_of
+from specgap.tasks.rows.containers.suffixes import ARROW, CSV, JSON, PARQUET
 from specgap.trees.files import Files
 
-SUFFIXES = (*json_rows.SUFFIXES, *csv_rows.SUFFIXES, columnar.PARQUET, columnar.ARROW)
+SUFFIXES = (*JSON, *CSV, PARQUET, ARROW)
 STATE = "state.json"
 """The file in which `save_to_disk` lists a data set's Arrow files."""
 
@@ -20,6 +19,9 @@ FIRST_FIELDS = re.compile(rb'(?i)"(instance_id|base_commit|resolved_issues|\w*pa
 
 
 def container_of(path: Path) -> Container:
+    from specgap.tasks.rows.containers import columnar, csv_rows, json_rows
+    from specgap.tasks.rows.containers.text import head_of
+
     head = head_of(path)
     if head.startswith(columnar.PARQUET_START):
         return columnar.Parquet(path)
@@ -41,6 +43,9 @@ def container_of(path: Path) -> Container:
 
 def may_hold_rows(path: Path) -> bool:
     """A look at a few bytes, which needs no parser."""
+    from specgap.tasks.rows.containers import columnar, csv_rows
+    from specgap.tasks.rows.containers.text import head_of
+
     head = head_of(path)
     if head.startswith(columnar.PARQUET_START):
         return MARK.encode() in columnar.footer(path).lower()
@@ -55,8 +60,10 @@ def may_hold_rows(path: Path) -> bool:
 
 def saved_state(path: Path) -> Fields:
     """Empty unless the file is a JSON object."""
+    from specgap.tasks.rows.containers.json_rows import parse_row
+
     try:
-        return json_rows.parse_row(Files().text(path) or "")
+        return parse_row(Files().text(path) or "")
     except SpecgapError:
         return {}
 

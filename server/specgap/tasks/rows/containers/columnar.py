@@ -13,9 +13,9 @@ from typing import IO, Any
 from specgap.model import Place, SpecgapError
 from specgap.tasks.rows.containers.arrow_sizes import VALUE_BYTES, expanded_size, unpacked_size
 from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, Changes, Record, Wanted
+from specgap.tasks.rows.containers.suffixes import ARROW, PARQUET
 from specgap.tasks.rows.limits import PastLimit, check_nesting, check_rows, too_large, unpacked_limit
 
-PARQUET, ARROW = ".parquet", ".arrow"
 PARQUET_START = b"PAR1"
 ARROW_FILE_START = b"ARROW1"
 ARROW_STARTS = (ARROW_FILE_START, b"\xff\xff\xff\xff")

@@ -10,10 +10,11 @@ from typing import IO
 
 from specgap.model import SpecgapError
 from specgap.tasks.rows.containers.record import MARK, MAX_ROW_BYTES, Fields, plain_name, too_long, too_many
-from specgap.tasks.rows.containers.text import Piece, TextRows, or_gzipped
+from specgap.tasks.rows.containers.suffixes import CSV
+from specgap.tasks.rows.containers.text import Piece, TextRows
 from specgap.tasks.rows.limits import MAX_VALUES, check_blanks
 
-SUFFIXES = or_gzipped(".csv", ".tsv")
+SUFFIXES = CSV
 SEPARATORS = ",;\t|"
 TITLE_LINES = 20
 SPREADSHEET_CELL = 32767

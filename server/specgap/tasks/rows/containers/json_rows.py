@@ -11,12 +11,12 @@ from typing import IO, Literal
 
 from specgap.model import Place, Span, SpecgapError
 from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, Changes, Fields, too_long, too_many
-from specgap.tasks.rows.containers.text import CHUNK_BYTES, Piece, TextRows, or_gzipped, packed, unpacked
+from specgap.tasks.rows.containers.suffixes import JSON, LINES
+from specgap.tasks.rows.containers.text import CHUNK_BYTES, Piece, TextRows, packed, unpacked
 from specgap.tasks.rows.json_text import with_members
 from specgap.tasks.rows.limits import MAX_VALUES, check_blanks, loads
 
-LINE_SUFFIXES = or_gzipped(".jsonl", ".ndjson")
-SUFFIXES = (*or_gzipped(".json"), *LINE_SUFFIXES)
+LINE_SUFFIXES, SUFFIXES = LINES, JSON
 
 TOKEN = re.compile(rb'(?s)"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[\[\]{}]')
 SCALAR = re.compile(rb'(?s)"[^"\\]*+(?:\\.[^"\\]*+)*+\\?"?|.[^\s,\]]*')

@@ -14,13 +14,13 @@ from typing import IO, NamedTuple, cast
 
 from specgap.model import Place, SpecgapError
 from specgap.tasks.rows.containers.record import Changes, Fields, Record, Wanted, reading
-from specgap.tasks.rows.limits import MAX_ROWS, too_large, unpacked_limit
+from specgap.tasks.rows.containers.suffixes import or_gzipped as or_gzipped
+from specgap.tasks.rows.limits import MAX_ROWS, MOST_BAD_ROWS, too_large, unpacked_limit
 
 GZIP_START = b"\x1f\x8b"
 GZIP_RATIO = 1032
 """The most that the format can pack into one byte."""
 CHUNK_BYTES = 1 << 20
-MOST_BAD_ROWS = 1000
 
 
 class Piece(NamedTuple):
@@ -134,7 +134,3 @@ def packed(output: Path, stream: IO[bytes]) -> AbstractContextManager[IO[bytes]]
 def head_of(path: Path) -> bytes:
     with unpacked(path) as stream:
         return stream.read(CHUNK_BYTES)
-
-
-def or_gzipped(*suffixes: str) -> tuple[str, ...]:
-    return (*suffixes, *(f"{suffix}.gz" for suffix in suffixes))
