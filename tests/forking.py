@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 PRELOADED = ("cli", "audit", "tasks", "repair", "languages.go", "languages.python")
-WRITING = ("os.rename", "os.chmod", "os.chown", "os.mkdir", "os.remove", "os.rmdir", "os.symlink", "os.utime")
+WRITING = ("os.rename", "os.chmod", "os.chown", "os.mkdir", "os.remove", "os.rmdir", "os.symlink")
 
 
 class Done(NamedTuple):

@@ -14,6 +14,7 @@ import pytest
 from specgap.audit import batch, stamps
 from specgap.audit.auditor import Auditor
 from specgap.audit.batch import audit_all
+from specgap.audit.workers import workers_for
 from specgap.tasks.discovery import discover
 from specgap.tasks.folder import FolderTask
 from support import GO_TASK, PYTHON_TASK, SPECGAP, commit, part, write
@@ -133,6 +134,12 @@ def test_a_task_that_kills_its_process_fails_alone(tasks):
     reports, expected = list(audit_all(sources, [tasks], jobs=2)), cold(tasks)
     assert "the process that audited it died" in str(reports.pop(3).errors[0])
     assert reports == expected[:3] + expected[4:]
+
+
+def test_a_pool_does_each_item_once():
+    with workers_for(50, 3, None) as workers:
+        for order in (range(49, 0, -1), [7], []):
+            assert sorted(workers.map(abs, range(0, -50, -1), order)) == [(n, n) for n in sorted(order)]
 
 
 @pytest.mark.parametrize(("number", "send"), [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -15,7 +16,11 @@ import pytest
 import specgap
 from forking import forker
 from specgap.audit import stamps
+from specgap.audit.auditor import Auditor
 from specgap.audit.entries import BLOCK_BYTES, SHARES, Entries
+from specgap.model import Proof
+from specgap.runs.proofs import keep_proofs
+from specgap.tasks.folder import FolderTask
 from support import PYTHON_TASK, SPECGAP, run, write
 
 TASKS = 8
@@ -151,3 +156,23 @@ def test_an_upgrade_of_any_file_or_library_makes_all_tasks_due(tasks, cache, tmp
     for number, files in enumerate(upgrades, 1):
         assert run("check", cwd=tasks, PYTHONPATH=str(write(site, files))).returncode == 1
         assert len(list(cache.iterdir())) == number * TASKS
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        pytest.param(lambda data: data[:-9], id="cut"),
+        pytest.param(pickle.dumps, id="pickled"),
+        pytest.param(lambda data: data.replace(b"test_retry", b"test_retrx"), id="flipped"),
+    ],
+)
+def test_a_damaged_proof_is_not_shown(fork, tasks, cache, damage):
+    auditor = Auditor(FolderTask(tasks / "t0"))
+    report = auditor.run()
+    proved = replace(report.gaps[0], proof=Proof("confirmed", "Renamed.", ("test_retry",)))
+    keep_proofs(replace(report, needs=(proved,)), auditor.code, auditor.brief)
+    assert '"proof"' in fork("check", "t0", "--format", "json", cwd=tasks).stdout
+    (entry,) = cache.with_name("proofs").iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    done = fork("check", "t0", "--format", "json", cwd=tasks)
+    assert (done.status, '"proof"' in done.stdout) == (1, False)

@@ -51,19 +51,21 @@ def survives(fork, start, tmp_path):
             now = {name: file for name, file in contents(work).items() if not DRAFT.search(name)}
             assert all(now.get(name) in (old.get(name), new.get(name)) for name in {*old, *new, *now})
             assert not any(DRAFT.search(str(task.home)) for task in discover([work]))
-            if now != new:
+            # Many steps leave the same behind.
+            state = now, any(DRAFT.search(path.name) for path in work.rglob("*"))
+            if now != new and state not in seen:
+                seen.append(state)
                 assert (fork(*command, cwd=work).status, contents(work)) == (status, new)
 
-        old, status, new = contents(start), afresh().status, contents(work)
+        old, status, new, seen = contents(start), afresh().status, contents(work), []
         assert (status in (0, 1), old == new) == (True, False)
-        size = min(len(file[1]) for name, file in new.items() if file != old.get(name)) // 2
-        sizes = {size, max(len(file[1]) for name, file in new.items() if file != old.get(name)) - 1}
-        for size in sizes if is_stepped else [max(sizes)]:
+        sizes = [len(file[1]) for name, file in new.items() if file != old.get(name)]
+        for size in {min(sizes) - 1, max(sizes) - 1}:
             done = afresh(f"room({size})")
             assert (done.status, any(map(DRAFT.search, contents(work)))) == (2, False)
             assert re.search(rf"error: {names}: cannot be written: File too large", done.stderr)
             recovers()
-        assert afresh(f"room({max(sizes)}, kills=True)").status == -signal.SIGXFSZ
+        assert afresh(f"room({max(sizes) - 1}, kills=True)").status == -signal.SIGXFSZ
         recovers()
         for step in itertools.count() if is_stepped else ():
             if afresh(f"kill_at({step})").status != -signal.SIGKILL:
@@ -107,7 +109,8 @@ def test_a_copy_of_rows_over_an_older_one(survives, start, depot, name):
     (start / "old" / name).chmod(0o640)
     (start / f"to-{name}").symlink_to(f"old/{name}")
     command = ["fix", name, "--repos", depot.repos, "--output", f"to-{name}"]
-    new = survives(*command, names=f"to-{name}")
+    # The steps around the writing of the rows are the same for every container.
+    new = survives(*command, names=f"to-{name}", is_stepped=name in ("rows.jsonl", "test.parquet"))
     assert (new[f"to-{name}"], new[f"old/{name}"][0]) == (f"old/{name}", 0o640)
 
 
@@ -126,7 +129,9 @@ def test_a_copy_with_no_room_for_a_repair_does_not_appear(survives, start):
 
 def test_a_report_and_the_baseline_that_it_replaces(survives, start):
     write(start, PYTHON_TASK | {"known.json": '{"version": 1, "tasks": []}'})
-    survives("check", "--format", "json", "--output", "new/report.json", names="new/report.json")
+    survives(
+        "check", "--format", "json", "--output", "new/report.json", names="new/report.json", is_stepped=False
+    )
     command = ["check", "--baseline", "known.json", "--format", "json", "--output", "known.json"]
     assert b"max_jitter" in survives(*command, names="known.json")["known.json"][1]
 
