@@ -52,6 +52,8 @@ def audit(
     with _progress(len(sources)) as advance:
         reports = audit_all(sources, roots, repos, min_confidence, jobs, advance, scheduler)
     gc.freeze()
+    # Writing JSON leaves cycles for each task.
+    gc.set_threshold(2000)
     return reports
 
 
