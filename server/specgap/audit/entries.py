@@ -15,14 +15,15 @@ SEAL_BYTES = 16
 class Entries:
     """Bytes by a name of up to 64 characters. Any may vanish or be damaged, and nothing here raises."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, most_bytes: int | None = None) -> None:
         self._folder = folder
+        self._most = most_bytes or MOST_BYTES
         self._room = 0
 
     def read(self, name: str) -> bytes | None:
         """Exactly what was written under this name, or nothing."""
         with contextlib.suppress(OSError), (self._folder / name).open("rb") as stream:
-            if os.fstat(stream.fileno()).st_size <= MOST_BYTES:
+            if os.fstat(stream.fileno()).st_size <= self._most:
                 seal, data = stream.read(SEAL_BYTES), stream.read()
                 return data if seal == _seal(name, data) else None
         return None
@@ -39,13 +40,13 @@ class Entries:
 
     def _make_room(self, size: int) -> bool:
         """Room is made before it is taken, so the limit holds wherever a run is killed."""
-        share = MOST_BYTES // SHARES
+        share = self._most // SHARES
         if size > share:
             return False
         if size > self._room:
             self._room = share
             self._folder.mkdir(parents=True, exist_ok=True)
-            _prune(self._folder, MOST_BYTES - share)
+            _prune(self._folder, self._most - share)
         self._room -= size
         return True
 

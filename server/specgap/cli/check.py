@@ -11,10 +11,10 @@ import click
 
 from specgap.cli import options
 from specgap.cli.common import CLEAN, FAILED, FOUND, audit, complain_of_errors, printing, show
-from specgap.model import Confidence, Finding, Missing, Need, Place, Report, Roster, SpecgapError
+from specgap.model import Confidence, Missing, Place, Report, Roster, SpecgapError
 
 if TYPE_CHECKING:
-    from specgap.report.results import Entry, Results
+    from specgap.report.results import Results
     from specgap.scores.evidence import Evidence
     from specgap.scores.rescoring.rescore import Rescoring
     from specgap.tasks.task import Source
@@ -198,9 +198,10 @@ def _send(file: Path, pieces: Iterable[bytes]) -> None:
 def _status(results: "Results") -> int:
     if any(report.errors for report in results.reports):
         return FAILED
-    news: Iterable[Entry | Need | Finding]
     if results.comparison:
-        news = (entry for task in results.tasks for entry in task.entries if entry.is_news)
+        levels = {entry.severity for task in results.tasks for entry in task.entries if entry.is_news}
     else:
-        news = (item for report in results.reports for item in (*report.gaps, *report.findings))
-    return FOUND if any(item.severity != "hint" for item in news) else CLEAN
+        levels = set()
+        for report in results.reports:
+            levels.update((gap.severity for gap in report.gaps), (each.severity for each in report.findings))
+    return FOUND if levels - {"hint"} else CLEAN

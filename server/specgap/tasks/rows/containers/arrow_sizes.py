@@ -23,7 +23,7 @@ def expanded_size(array: Any) -> int:
         return sum(map(expanded_size, array.flatten()))
     if arrow.types.is_map(kind):
         first, last = array.offsets[0].as_py(), array.offsets[-1].as_py()
-        return VALUE_BYTES * (last - first) + expanded_size(array.values[first:last])
+        return VALUE_BYTES * int(last - first) + expanded_size(array.values[first:last])
     if isinstance(kind, arrow.ListViewType | arrow.LargeListViewType):
         return _total(array.sizes) * (VALUE_BYTES + expanded_size(array.values) // max(len(array.values), 1))
     if isinstance(kind, arrow.ListType | arrow.LargeListType | arrow.FixedSizeListType):
