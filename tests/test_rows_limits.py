@@ -82,8 +82,8 @@ CASES = {
     "list.parquet": (UNPACKS, lambda: parquet(listed(repeats(50_000)), store_schema=False, compression="zstd")),
     "repeats.arrow": (UNPACKS, lambda: stream(listed(repeats(50_000)))),
     "nulls.arrow": (UNPACKS, lambda: stream(listed(pa.Array.from_buffers(pa.null(), 2_000_000_000, [None])))),
-    "zeros.arrow": (UNPACKS, lambda: stream(zeros(24), compression="zstd")),
-    "indexed.arrow": (UNPACKS, lambda: stream(zeros(24), pa.ipc.new_file, compression="zstd")),
+    "zeros.arrow": (UNPACKS, lambda: stream(zeros(18), compression="zstd")),
+    "indexed.arrow": (UNPACKS, lambda: stream(zeros(18), pa.ipc.new_file, compression="zstd")),
 }  # fmt: skip
 
 

@@ -60,7 +60,7 @@ def survives(fork, start, tmp_path):
         old, status, new, seen = contents(start), afresh().status, contents(work), []
         assert (status in (0, 1), old == new) == (True, False)
         sizes = [len(file[1]) for name, file in new.items() if file != old.get(name)]
-        for size in {min(sizes) - 1, max(sizes) - 1}:
+        for size in {min(filter(None, sizes)) - 1, max(sizes) - 1}:
             done = afresh(f"room({size})")
             assert (done.status, any(map(DRAFT.search, contents(work)))) == (2, False)
             assert re.search(rf"error: {names}: cannot be written: File too large", done.stderr)
@@ -110,7 +110,7 @@ def test_a_copy_of_rows_over_an_older_one(survives, start, depot, name):
     (start / f"to-{name}").symlink_to(f"old/{name}")
     command = ["fix", name, "--repos", depot.repos, "--output", f"to-{name}"]
     # The steps around the writing of the rows are the same for every container.
-    new = survives(*command, names=f"to-{name}", is_stepped=name in ("rows.jsonl", "test.parquet"))
+    new = survives(*command, names=f"to-{name}", is_stepped=name == "rows.jsonl")
     assert (new[f"to-{name}"], new[f"old/{name}"][0]) == (f"old/{name}", 0o640)
 
 
