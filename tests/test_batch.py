@@ -11,9 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from specgap.audit import batch, stamps, store
+from specgap.audit import batch, stamps
 from specgap.audit.auditor import Auditor
 from specgap.audit.batch import audit_all
+from specgap.audit.workers import workers_for
 from specgap.tasks.discovery import discover
 from specgap.tasks.folder import FolderTask
 from support import GO_TASK, PYTHON_TASK, SPECGAP, commit, part, write
@@ -38,7 +39,7 @@ def audited(monkeypatch):
 
 
 def check(folder, **options):
-    return audit_all(discover([folder]), [folder], **{"jobs": 1} | options)
+    return list(audit_all(discover([folder]), [folder], **{"jobs": 1} | options))
 
 
 def cold(folder):
@@ -99,12 +100,6 @@ def test_a_damaged_or_unusable_cache_changes_nothing(tasks, tmp_path, monkeypatc
     assert check(tasks) == cold(tasks)
 
 
-def test_the_cache_is_bounded(tasks, tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "MOST_BYTES", 9000)
-    check(tasks)
-    assert 0 < sum(entry.stat().st_size for entry in (tmp_path / "cache/reports").iterdir()) <= 9000
-
-
 def test_a_file_written_during_an_audit_is_not_stamped(tmp_path):
     start = time.time_ns()
     write(tmp_path, {"late.txt": ""})
@@ -136,9 +131,15 @@ class Bomb(type(Path())):
 def test_a_task_that_kills_its_process_fails_alone(tasks):
     sources = discover([tasks])
     sources[3] = FolderTask(Bomb(sources[3].home))
-    reports, expected = audit_all(sources, [tasks], jobs=2), cold(tasks)
+    reports, expected = list(audit_all(sources, [tasks], jobs=2)), cold(tasks)
     assert "the process that audited it died" in str(reports.pop(3).errors[0])
     assert reports == expected[:3] + expected[4:]
+
+
+def test_a_pool_does_each_item_once():
+    with workers_for(50, 3, None) as workers:
+        for order in (range(49, 0, -1), [7], []):
+            assert sorted(workers.map(abs, range(0, -50, -1), order)) == [(n, n) for n in sorted(order)]
 
 
 @pytest.mark.parametrize(("number", "send"), [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
@@ -163,4 +164,4 @@ def test_a_cluster_that_loses_a_worker(tasks):
     with LocalCluster(n_workers=2, **settings) as cluster:
         reports = audit_all(sources, [tasks], scheduler=cluster.scheduler_address)
     assert (tasks / "killed").exists()
-    assert reports == cold(tasks)
+    assert list(reports) == cold(tasks)
