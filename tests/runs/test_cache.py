@@ -82,7 +82,7 @@ def test_a_damaged_entry_is_none_and_is_written_anew(task, folder, damage):
 
 def test_a_write_that_fails_leaves_the_old_entry_and_no_draft(task, folder, monkeypatch):
     def fill_disk(file, data):
-        file.write_text(data[:9].decode())
+        file.write_text("half")
         raise OSError(28, "No space left on device")
 
     keep(task)
@@ -98,8 +98,8 @@ def test_a_cache_that_cannot_be_written_keeps_nothing(task, folder):
 
 
 def test_the_oldest_entries_go_past_the_limit(task, folder, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 2 * cache.BLOCK)
-    write(folder / "verdicts", {"older": "", "old": ""})
+    monkeypatch.setattr(cache, "MOST_BYTES", 16 * cache.BLOCK)
+    write(folder / "verdicts", {"older": "", "old": "x" * 14 * cache.BLOCK})
     for time, name in enumerate(["older", "old"]):
         os.utime(folder / "verdicts" / name, (time, time))
     keep(task)

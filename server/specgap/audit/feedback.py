@@ -15,7 +15,7 @@ from specgap.audit.equivalents import equivalents
 from specgap.audit.needs import Hit
 from specgap.audit.predictions import Attempt
 from specgap.audit.scored import Scoring
-from specgap.audit.workers import workers_for
+from specgap.audit.workers import collect_now_and_then, workers_for
 from specgap.languages.protocol import Language, Test
 from specgap.model import Confidence, Need, Place, Report, SpecgapError, Symbol
 from specgap.tasks.task import Source
@@ -75,8 +75,7 @@ def review_all(
 ) -> list[Feedback]:
     """In order. Each task is audited once, however many attempts it has."""
     with workers_for(len(work), jobs, None) as workers:
-        chunks = [{number: item} for number, item in enumerate(work)]
-        done = dict(workers.map(partial(_review_task, repos, min_confidence), chunks))
+        done = dict(workers.map(partial(_review_task, repos, min_confidence), work, range(len(work))))
     return [done[number] or _lost(*item) for number, item in enumerate(work)]
 
 
@@ -95,6 +94,7 @@ def _failed(report: Report, attempts: Sequence[Attempt]) -> Feedback:
 def _review_task(
     repos: Path | None, min_confidence: Confidence, item: tuple[Source, Sequence[Attempt]]
 ) -> Feedback:
+    collect_now_and_then()
     source, attempts = item
     auditor = Auditor(source, repos, min_confidence)
     report = auditor.run()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from specgap.cli import options
-from specgap.cli.check import FILE, STDOUT, save_report
+from specgap.cli.check import FILE, STDOUT, write_report
 from specgap.cli.common import CLEAN, FAILED, FOUND, complain_of_errors, show
 from specgap.model import SpecgapError
 
@@ -44,7 +44,7 @@ def show_early(deck: "Deck", form: str, output: Path) -> None:
 def finish(deck: "Deck", form: str, output: Path) -> NoReturn:
     module = import_module(f"specgap.report.cards.{MODULES[form]}")
     if output != STDOUT:
-        save_report(output, module.render(deck).encode())
+        write_report(output, module.render(deck).encode())
         click.echo(deck.summary, err=True)
     elif form == "text":
         show(module.last_lines(deck))

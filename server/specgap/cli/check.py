@@ -177,9 +177,6 @@ def write_report(file: Path, data: bytes) -> None:
     _send(file, [data])
 
 
-save_report = write_report
-
-
 def _send(file: Path, pieces: Iterable[bytes]) -> None:
     """A pipe or a device is written to, never replaced."""
     if file == STDOUT:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from itertools import pairwise
 
 from rich.text import Text
 
@@ -32,8 +33,8 @@ def lines(form: str, results: Results) -> Iterator[Text]:
             )
             for report, known in zip(reports, results.comparison.known, strict=True)
         ]
-    *body, _ = terminal.full(reports) if form == "full" else terminal.concise(reports)
-    yield from body
+    shown = terminal.full(reports) if form == "full" else terminal.concise(reports)
+    yield from (line for line, _ in pairwise(shown))
     for gone in results.comparison.mended if results.comparison else ():
         yield Text.assemble(("mended", "bold green"), one_line(f": {gone.what} [{gone.task}]"))
     yield Text(one_line(results.summary), "bold")

@@ -4,13 +4,13 @@ import contextlib
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
 
+from specgap.audit.entries import Entries
 from specgap.model import Report, SpecgapError
-from specgap.runs.cache import prune, put
+from specgap.runs import cache
 from specgap.tasks.repositories import cache_folder
 from specgap.tasks.task import Brief, Code
 from specgap.trees.commit import CommitTree
@@ -33,7 +33,7 @@ class Shelf(Generic[T]):
     def read(self, report: Report, task: Callable[[], tuple[Code, Brief]]) -> dict[str, T]:
         """For a task that was never run it costs one failed look-up."""
         try:
-            entry = msgspec.json.decode(self._file(report).read_bytes(), type=_Entry)
+            entry = msgspec.json.decode(self._entries().read(_name(report)) or b"", type=_Entry)
             results = entry.results if entry.inputs == _inputs(*task()) else {}
             return {key: msgspec.json.decode(raw, type=self.result) for key, raw in results.items()}
         except (OSError, ValueError, RecursionError, msgspec.DecodeError, SpecgapError):
@@ -42,13 +42,17 @@ class Shelf(Generic[T]):
     def add(self, report: Report, code: Code, brief: Brief, new: Mapping[str, T]) -> None:
         if not new:
             return
-        results, file = {**self.read(report, lambda: (code, brief)), **new}, self._file(report)
+        results = {**self.read(report, lambda: (code, brief)), **new}
         with contextlib.suppress(OSError, SpecgapError, UnicodeError):
-            put(file, msgspec.json.encode({"inputs": _inputs(code, brief), "results": results}))
-        prune(file.parent)
+            data = msgspec.json.encode({"inputs": _inputs(code, brief), "results": results})
+            self._entries().write(_name(report), data)
 
-    def _file(self, report: Report) -> Path:
-        return cache_folder() / self.folder / digest((str(report.home), report.id))
+    def _entries(self) -> Entries:
+        return Entries(cache_folder() / self.folder, cache.MOST_BYTES)
+
+
+def _name(report: Report) -> str:
+    return digest((str(report.home), report.id))
 
 
 def digest(value: object) -> str:

@@ -18,7 +18,8 @@ from specgap.scores.results.spreadsheet import read_csv
 from specgap.scores.results.tally import Source, Tally, placed
 from specgap.tasks.rows.containers import JSON_START, LFS_POINTER, csv_rows, json_rows
 from specgap.tasks.rows.containers.record import Fields, reading
-from specgap.tasks.rows.containers.text import head_of, or_gzipped, unpacked
+from specgap.tasks.rows.containers.suffixes import or_gzipped
+from specgap.tasks.rows.containers.text import head_of, unpacked
 
 XML = or_gzipped(".xml")
 SUFFIXES = (*csv_rows.SUFFIXES, *json_rows.SUFFIXES, *XML, *or_gzipped(".txt", ".log", ".out"))

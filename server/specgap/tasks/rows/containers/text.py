@@ -14,7 +14,6 @@ from typing import IO, NamedTuple, cast
 
 from specgap.model import Place, SpecgapError
 from specgap.tasks.rows.containers.record import Changes, Fields, Record, Wanted, reading
-from specgap.tasks.rows.containers.suffixes import or_gzipped as or_gzipped
 from specgap.tasks.rows.limits import MAX_ROWS, MOST_BAD_ROWS, too_large, unpacked_limit
 
 GZIP_START = b"\x1f\x8b"
