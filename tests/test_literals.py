@@ -459,9 +459,6 @@ def test_adjacent_strings_have_nodes_for_their_holes():
 
 def test_a_file_that_a_partial_clone_lacks_has_no_lines():
     class Partial:
-        def content_id(self, path):
-            return "absent"
-
         def read(self, path):
             raise AbsentObject(path)
 

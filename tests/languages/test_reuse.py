@@ -9,7 +9,7 @@ from specgap.languages import reparsing
 from specgap.languages.go.parsing import GRAMMAR as GO
 from specgap.languages.python import outline, uses
 from specgap.languages.python.expressions import GRAMMAR as PYTHON
-from specgap.languages.shelf import Shelf
+from specgap.shelf import Shelf
 from support import audit, gaps, write
 
 PYTHON_LINES = ["class A{n}(Base):", "    def f{n}(self, x):", "        if x:", "            y = 'é{n}'", "        return x.g({n})", "", "    # {n}", "z{n} = [1,", "  2]"]  # fmt: skip

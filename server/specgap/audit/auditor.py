@@ -13,7 +13,7 @@ from specgap import rules
 from specgap.audit.chain import Chain, read_chain
 from specgap.audit.checks.outputs.scripts import SCRIPT
 from specgap.audit.demands import Demand, blocked_by, demands, units
-from specgap.audit.expectations import Judged, expected, judge
+from specgap.audit.expectations import expected, judge
 from specgap.audit.findings import Findings, contradictions
 from specgap.audit.memo import Memo, recall
 from specgap.audit.needs import Analysis, analyse
@@ -22,9 +22,8 @@ from specgap.audit.reach import Blocked, Heirloom, blocked_in
 from specgap.audit.roster import enrol
 from specgap.audit.scene import Sides
 from specgap.audit.scored import Scoring, unknown_ids
-from specgap.audit.scripts import analyse_scripts, script_impacts
+from specgap.audit.scripts import analyse_scripts
 from specgap.audit.statements import Statements
-from specgap.audit.users import Impacts, impacts
 from specgap.audit.verdicts import Verdicts
 from specgap.audit.waivers import covers
 from specgap.languages import LANGUAGES, UNSUPPORTED_SUFFIXES, language_of
@@ -52,8 +51,8 @@ class Auditor:
         self._code: Code | None = None
         self._brief_files = Files()
         self._code_files = Files()
+        self._changed: set[Path] = set()
         self._analyses: dict[Language[Any], Memo[Analysis]] = defaultdict(Memo)
-        self._impacts: dict[Language[Any], Memo[Impacts]] = defaultdict(Memo)
         self._unknown_ids: Memo[tuple[str, ...]] = Memo()
         self._known_words: Memo[frozenset[str]] = Memo()
         self._inherited: dict[Language[Any], Memo[dict[Symbol, frozenset[Test]]]] = defaultdict(Memo)
@@ -109,10 +108,13 @@ class Auditor:
     def forget(self, changes: Changes) -> bool:
         """Whether the changes concern this task. Its text is not code, even inside a checkout."""
         prose = self._brief_files.inputs - self._code_files.inputs
-        if self._code_files.is_affected(changes, apart=prose):
+        is_code = self._code_files.is_affected(changes, apart=prose)
+        if not (is_code or self._brief_files.is_affected(changes)):
+            return False
+        self._changed |= changes.paths
+        if is_code:
             self._code = None
-            return True
-        return self._brief_files.is_affected(changes)
+        return True
 
     def run(self, buffers: Mapping[Path, str] | None = None) -> Report:
         """Never raises: what goes wrong in one task is that task's report."""
@@ -137,7 +139,8 @@ class Auditor:
                 earlier=frozenset((task.home, earlier.id) for task, earlier in chain.earlier.items()),
             )
             if self._code is None:
-                self._code_files = Files(buffers)
+                self._code_files = Files(buffers).following(self._code_files, self._changed)
+                self._changed = set()
                 self._code = source.code(self._code_files, self._repos)
             return self._audit(report, brief, chain, self._code)
         except SpecgapError as error:
@@ -203,7 +206,7 @@ class Auditor:
             analyses = [self._open(LANGUAGES[0], code, was_run, analyse_scripts)]
         texts = [Statements(told) for told in (brief, *chain.earlier.values())]
         judged = [judge(analysis, texts) for analysis in analyses]
-        reached = {each.analysis.language: self._reached(each, code) for each in judged}
+        reached = {each.analysis.language: each.impacts() for each in judged}
         concerned = {
             analysis.language: analysis.concerned | reached[analysis.language].concerned
             for analysis in analyses
@@ -290,15 +293,6 @@ class Auditor:
         run: Callable[[Language[Any], Sides], Analysis],
     ) -> Analysis:
         return recall(self._analyses[language], sides_of(language, code, was_run), partial(run, language))
-
-    def _reached(self, judged: Judged, code: Code) -> Impacts:
-        language, uses = judged.analysis.language, judged.uses
-        if not uses:
-            return Impacts({}, frozenset())
-        if not (sources := _sources(language, code)):
-            return script_impacts(uses)
-        find = partial(impacts, language, sources=sources, uses=uses)
-        return self._impacts[language].get((sources, uses), (code.before,), find)
 
     def _score(
         self, brief: Brief, code: Code, tests: Mapping[Language[Any], frozenset[Test]], has_needs: bool

@@ -10,6 +10,7 @@ from specgap.audit.scene import Use
 from specgap.audit.scored import Scoring
 from specgap.audit.statements import Statements
 from specgap.audit.told import Told
+from specgap.audit.users import Impacts
 from specgap.languages.protocol import Impact
 from specgap.model import CONFIDENCES
 
@@ -19,9 +20,9 @@ class Judged(NamedTuple):
     expectations: list[Expectation]
     remarks: list[Remark]
 
-    @property
-    def uses(self) -> frozenset[Use]:
-        return frozenset(use for expectation in self.expectations for use in expectation.uses)
+    def impacts(self) -> Impacts:
+        uses = frozenset(use for expectation in self.expectations for use in expectation.uses)
+        return self.analysis.impacts(uses) if uses else Impacts({}, frozenset())
 
 
 def judge(analysis: Analysis, texts: Sequence[Statements]) -> Judged:

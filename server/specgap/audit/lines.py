@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from specgap.languages import language_of
-from specgap.languages.shelf import RECENT, FactCache
+from specgap.languages.kept import RECENT
 from specgap.trees.commit import AbsentObject
 from specgap.trees.tree import Tree, decode
 
@@ -14,13 +14,11 @@ T = TypeVar("T")
 
 WORD = re.compile(r"\w+")
 
-_CONTENTS = FactCache(bytes, bulk=0.1, shelf=RECENT)
-
 
 def held(tree: Tree, path: str) -> bytes:
     """A file's content. A data file that a partial clone left out has none, but code must be there."""
     try:
-        return _CONTENTS.get(tree, path) or b""
+        return tree.read(path) or b""
     except AbsentObject:
         if language_of(path):
             raise

@@ -16,13 +16,15 @@ class Memo(Generic[T]):
         self._last: tuple[Hashable, list[RecordingTree], T] | None = None
 
     def get(self, key: Hashable, trees: Sequence[Tree], compute: Callable[..., T]) -> T:
-        """`compute(*trees)`, which must depend on nothing but the key and what it reads from the trees."""
+        """`compute(*trees)`, which must depend on nothing but the key and what it reads from the trees.
+
+        The result may go on reading them.
+        """
         if self._last:
             last_key, recorded, result = self._last
-            if last_key == key and all(
-                old.agrees_with(new) for old, new in zip(recorded, trees, strict=True)
-            ):
+            if last_key == key and all(old.move_to(new) for old, new in zip(recorded, trees, strict=True)):
                 return result
+        self._last = None
         recorded = [RecordingTree(tree) for tree in trees]
         result = compute(*recorded)
         self._last = key, recorded, result

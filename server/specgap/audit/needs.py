@@ -1,7 +1,7 @@
 """What the tests use that the base lacks. `languages/protocol.py` has the table that this follows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from specgap.audit.checks import CHECKS
 from specgap.audit.checks.check import Check
 from specgap.audit.lines import WORD, words, words_of
-from specgap.audit.scene import Scene, Sides
+from specgap.audit.scene import Scene, Sides, Use
 from specgap.audit.surroundings import Surroundings, Survey
 from specgap.audit.text import ORDINARY
+from specgap.audit.users import Impacts, Reach
+from specgap.languages.kept import reading
 from specgap.languages.protocol import CannotTell, Found, Impact, Language, Missing, Program, Reference, Test
-from specgap.languages.shelf import reading
 from specgap.model import CONFIDENCES, Confidence, Span, Symbol, Unchecked
 from specgap.trees.tree import Tree
 
@@ -37,7 +38,8 @@ class Analysis:
     """Hits grouped by need, and every test in the touched build units.
 
     `vocabulary` has the words of the changed source files, if there is a need. With none, a proven solution's
-    tests are not listed either. `evidence` is what each of the other checks gathered.
+    tests are not listed either. `evidence` is what each of the other checks gathered, and `impacts`
+    finds the tests that reach the places which they then pick.
     """
 
     language: Language[Any]
@@ -47,6 +49,7 @@ class Analysis:
     surroundings: Mapping[object, Surroundings]
     vocabulary: frozenset[str]
     evidence: Mapping[Check[Any], Any]
+    impacts: Callable[[frozenset[Use]], Impacts]
 
     @property
     def concerned(self) -> frozenset[Test]:
@@ -112,7 +115,10 @@ class _Comparison:
         vocabulary = _words_in(self._sides.after, changed if ordered else ())
         tests = self._tests if ordered or not self._sides.is_proven else frozenset()
         evidence = {check: check.gather(self._scene) for check in CHECKS}
-        return Analysis(self._language, ordered, tests, tuple(unchecked), surroundings, vocabulary, evidence)
+        impacts = Reach(self._language, self._before, self._sides).impacts
+        return Analysis(
+            self._language, ordered, tests, tuple(unchecked), surroundings, vocabulary, evidence, impacts
+        )
 
     @cached_property
     def _tests(self) -> frozenset[Test]:

@@ -6,8 +6,8 @@ from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from specgap.audit.lines import held, lines_added, lines_of
+from specgap.languages.kept import reading
 from specgap.languages.protocol import Language, Program
-from specgap.languages.shelf import reading
 from specgap.languages.sketch import Form, Node, sketch
 from specgap.model import Span
 from specgap.trees.tree import Tree

@@ -12,10 +12,10 @@ from specgap.languages.protocol import Impact, Language, Test
 
 def analyse_scripts(language: Language[Any], sides: Sides) -> Analysis:
     evidence = {OUTPUTS: OUTPUTS.gather(Scene(language, sides))}
-    return Analysis(language, (), frozenset(), (), {}, frozenset(), evidence)
+    return Analysis(language, (), frozenset(), (), {}, frozenset(), evidence, _impacts)
 
 
-def script_impacts(uses: Iterable[Use]) -> Impacts:
+def _impacts(uses: Iterable[Use]) -> Impacts:
     """Each script is one test."""
     tests = {use: frozenset({Test(use.path, use.path, (use.path,))}) for use in uses}
     return Impacts({use: Impact(own, own) for use, own in tests.items()}, frozenset())

@@ -3,16 +3,15 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from specgap.audit.scene import Use, sketch_of
-from specgap.languages.protocol import Impact, Language, Test
+from specgap.audit.scene import Sides, Use, sketch_of
+from specgap.languages.protocol import Impact, Language, Program, Test
 from specgap.languages.sketch import Node
 from specgap.model import Span
-from specgap.trees.tree import Tree
 
 NEAREST_TRIED = 6
 TITLE_START = re.compile(r"(?s)(?<!\w).")
@@ -29,29 +28,27 @@ class Impacts(NamedTuple):
         return self.tests.union(*{impact.blocked for impact in self.of.values()})
 
 
-def impacts(language: Language[Any], tree: Tree, sources: Sequence[str], uses: Iterable[Use]) -> Impacts:
-    reach = _Reach(language, tree)
-    everything = frozenset[Test]().union(*map(reach.unit, sources))
-    found = {}
-    for use in uses:
-        places = [(use.path, use.span)] if language.is_source(use.path) else use.through
-        users = frozenset[Test]().union(*(reach.users(*place) for place in places)) if places else everything
-        found[use] = Impact(users, reach.unit(use.path) if use.breaks_build else users)
-    return Impacts(found, everything)
-
-
-class _Reach:
+class Reach:
     """A language knows which tests reach a use of a name, so a place borrows from the names beside it."""
 
-    def __init__(self, language: Language[Any], tree: Tree) -> None:
-        self._program = program = language.open(tree)
-        self.unit = cache(lambda path: frozenset(program.tests(path)))
-        self._sketch = cache(partial(sketch_of, language, tree))
-        self._of = cache(self._users_of)
-        self._titles = cache(self._by_title)
+    def __init__(self, language: Language[Any], program: Program[Any], sides: Sides) -> None:
+        self._language, self._program, self._sources = language, program, sides.tests
+        self._sketch = cache(partial(sketch_of, language, sides.before))
+        self._unit = cache(lambda path: frozenset(program.tests(path)))
         self._references = cache(lambda path: sorted(program.references(path), key=lambda use: use.span.line))
+        self._titles: dict[str, dict[str, list[Test]]] = {}
+        self._of: dict[tuple[str, Node], frozenset[Test]] = {}
+        self._found: dict[Use, Impact] = {}
 
-    def users(self, path: str, span: Span) -> frozenset[Test]:
+    def impacts(self, uses: frozenset[Use]) -> Impacts:
+        everything = frozenset[Test]().union(*map(self._unit, self._sources))
+        for use in (use for use in uses if use not in self._found):
+            places = [(use.path, use.span)] if self._language.is_source(use.path) else use.through
+            users = frozenset[Test]().union(*(self._users(*at) for at in places)) if places else everything
+            self._found[use] = Impact(users, self._unit(use.path) if use.breaks_build else users)
+        return Impacts({use: self._found[use] for use in uses}, everything)
+
+    def _users(self, path: str, span: Span) -> frozenset[Test]:
         root = self._sketch(path)
         holders = list(_holders(root.at(span)))
         if users := self._first(path, holders):
@@ -64,7 +61,12 @@ class _Reach:
         return users if users or any(node.form == "function" for node in outermost) else self._in_file(path)
 
     def _first(self, path: str, holders: Iterable[Node]) -> frozenset[Test]:
-        return next(filter(None, (self._of(path, holder) for holder in holders)), frozenset())
+        for holder in holders:
+            if (path, holder) not in self._of:
+                self._of[path, holder] = self._users_of(path, holder)
+            if self._of[path, holder]:
+                return self._of[path, holder]
+        return frozenset()
 
     def _users_of(self, path: str, holder: Node) -> frozenset[Test]:
         uses, span = self._references(path), holder.span
@@ -77,18 +79,19 @@ class _Reach:
     def _titled(self, path: str, holder: Node) -> frozenset[Test]:
         """The test that a function is, by its name or its title, where it uses no name that others supply."""
         named = holder.tail if holder.form == "call" else next(holder.walk("function"), None)
-        return frozenset(self._titles(path).get(named.name, ())) if named else frozenset()
+        return frozenset(self._by_title(path).get(named.name, ())) if named else frozenset()
 
     def _by_title(self, path: str) -> dict[str, list[Test]]:
         """Each test, under every ending of its name that does not start inside a word."""
-        found = defaultdict(list)
-        for test in self._in_file(path):
-            for start in TITLE_START.finditer(test.name):
-                found[test.name[start.start() :]].append(test)
-        return found
+        if path not in self._titles:
+            found = self._titles[path] = defaultdict(list)
+            for test in self._in_file(path):
+                for start in TITLE_START.finditer(test.name):
+                    found[test.name[start.start() :]].append(test)
+        return self._titles[path]
 
     def _in_file(self, path: str) -> frozenset[Test]:
-        return frozenset(test for test in self.unit(path) if test.path == path) or self.unit(path)
+        return frozenset(test for test in self._unit(path) if test.path == path) or self._unit(path)
 
 
 def _holders(node: Node) -> Iterator[Node]:

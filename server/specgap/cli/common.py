@@ -124,7 +124,8 @@ def complain(cause: str) -> None:
 
     from specgap.report.terminal import printable
 
-    Console(stderr=True, soft_wrap=True).print(Text.assemble(("error", "bold red"), f": {printable(cause)}"))
+    line = printable(cause).replace("\n", " ")
+    Console(stderr=True, soft_wrap=True).print(Text.assemble(("error", "bold red"), f": {line}"))
 
 
 def complain_of_errors(reports: Iterable[Report]) -> bool:

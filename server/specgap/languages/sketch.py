@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from specgap.languages.shelf import RECENT
+from specgap.languages.kept import RECENT
 from specgap.model import Span
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import re
 import tree_sitter
 
 from specgap.languages import reparsing
-from specgap.languages.shelf import TooDeep
+from specgap.languages.kept import TooDeep
 from specgap.model import Span
 from specgap.trees.tree import decode
 

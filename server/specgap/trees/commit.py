@@ -2,11 +2,19 @@
 
 import os
 import re
-from collections import OrderedDict
 from typing import NamedTuple
 
 from specgap.model import Place, SpecgapError
-from specgap.trees.limits import MAX_DEPTH, MAX_FILE_BYTES, TOO_DEEP, most_bytes, too_large
+from specgap.shelf import Shelf
+from specgap.trees.limits import (
+    MAX_DEPTH,
+    MAX_FILE_BYTES,
+    MAX_FILES,
+    TOO_DEEP,
+    TOO_MANY,
+    most_bytes,
+    too_large,
+)
 from specgap.trees.overlay import Change
 from specgap.trees.repository import Repository, TooLarge
 from specgap.trees.tree import Listing, Suffix, Tree
@@ -25,12 +33,12 @@ class Folder(NamedTuple):
 
 
 NO_FOLDER = Folder({}, {}, Listing())
-FOLDERS_KEPT = 4096
 NOT_NAMES = frozenset({b".", b"..", b".git"})
 """Git stores these, but would not check them out."""
 
-_recent: OrderedDict[str, Folder] = OrderedDict()
-"""Folders by their ids, since most are the same in the next task's commit."""
+_KEPT = Shelf(12 << 20)
+"""Files, folders and searches by git's ids, since most are the same at the next save or in the next task."""
+FOLDER_BULK = 4
 
 
 class CommitTree(Tree):
@@ -38,25 +46,31 @@ class CommitTree(Tree):
         self.repository = repository
         self.commit = commit
         self._folders: dict[str, Folder] = {}
-        self._searches: dict[tuple[frozenset[str], Suffix], tuple[str, ...]] = {}
+        self._entries = 0
 
     def content_id(self, path: str) -> str | None:
         folder, _, name = path.rpartition("/")
         return self._folder(folder).files.get(name)
 
+    def folder_id(self, folder: str) -> str | None:
+        above, _, name = folder.rpartition("/")
+        return self._folder(above).folders.get(name) if folder else f"{self.commit}^{{tree}}"
+
     def read(self, path: str) -> bytes | None:
-        content_id = self.content_id(path)
-        return None if content_id is None else self._object(content_id, path, most_bytes(path))
+        if (content_id := self.content_id(path)) is None:
+            return None
+        key = self.repository.git_dir, content_id, (limit := most_bytes(path))
+        return _KEPT.get(key, lambda: (data := self._object(content_id, path, limit), len(data)))
 
     def listing(self, folder: str) -> Listing:
         return self._folder(folder).listing
 
     def search(self, words: frozenset[str], suffix: Suffix) -> tuple[str, ...]:
-        if (words, suffix) not in self._searches:
-            suffixes = (suffix,) if isinstance(suffix, str) else suffix
-            hits = self.repository.grep(self.commit, words, suffixes) if words else []
-            self._searches[words, suffix] = tuple(sorted(hits))
-        return self._searches[words, suffix]
+        def find() -> tuple[tuple[str, ...], int]:
+            hits = self.repository.grep(self.commit, words, (suffix,) if isinstance(suffix, str) else suffix)
+            return tuple(sorted(hits)), FOLDER_BULK * sum(map(len, (*hits, *words)))
+
+        return _KEPT.get((self.repository.git_dir, self.commit, words, suffix), find) if words else ()
 
     def change_from(self, base: "CommitTree") -> Change:
         paths = self.repository.changed(base.commit, self.commit)
@@ -66,15 +80,19 @@ class CommitTree(Tree):
         if folder not in self._folders:
             if folder.count("/") >= MAX_DEPTH:
                 raise SpecgapError(f"`{folder[:60]}…` {TOO_DEEP}", Place(self.repository.path))
-            above, _, name = folder.rpartition("/")
-            tree = self._folder(above).folders.get(name) if folder else f"{self.commit}^{{tree}}"
-            if tree is None:
+            if (tree := self.folder_id(folder)) is None:
                 return NO_FOLDER
-            if (parsed := _recent.pop(tree, None)) is None:
-                parsed = _parse_folder(self._object(tree, folder, MAX_FILE_BYTES), len(self.commit) // 2)
-            self._folders[folder] = _recent[tree] = parsed
-            if len(_recent) > FOLDERS_KEPT:
-                _recent.popitem(last=False)
+
+            def parse() -> tuple[Folder, int]:
+                data = self._object(tree, folder, MAX_FILE_BYTES)
+                return _parse_folder(data, len(self.commit) // 2), FOLDER_BULK * len(data)
+
+            parsed = _KEPT.get(tree, parse)
+            # A few objects can stand for any number of folders.
+            self._entries += len(parsed.files) + len(parsed.folders)
+            if self._entries > MAX_FILES:
+                raise SpecgapError(TOO_MANY, Place(self.repository.path))
+            self._folders[folder] = parsed
         return self._folders[folder]
 
     def _object(self, name: str, path: str, limit: int) -> bytes:

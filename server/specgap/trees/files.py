@@ -3,12 +3,15 @@
 import copy
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from pathlib import Path
+from typing import Any, TypeVar
 
 from specgap.model import Place, SpecgapError
 from specgap.trees.limits import most_bytes, too_large
 from specgap.trees.roots import Roots
+
+T = TypeVar("T")
 
 
 def absolute(path: Path) -> Path:
@@ -35,6 +38,20 @@ class Files:
         self.inputs: set[Path] = set()
         self.roots: Roots | None = None
         self._above: set[Path] = set()
+        self._notes: dict[Hashable, Any] = {}
+        self._earlier: Mapping[Hashable, Any] = {}
+        self._changed: Set[Path] = frozenset()
+
+    def following(self, earlier: "Files", changed: Set[Path]) -> "Files":
+        """This view, for a reader that repeats an earlier one and knows all that has changed since."""
+        self._earlier, self._changed = earlier._notes, changed
+        return self
+
+    def noted(self, key: Hashable, find: Callable[[], T], update: Callable[[T, Set[Path]], T | None]) -> T:
+        """What is slow to find on disk. `update` is tried first, on the earlier note and the changes."""
+        note = update(self._earlier[key], self._changed) if key in self._earlier else None
+        self._notes[key] = note = find() if note is None else note
+        return note
 
     def within(self, roots: Roots | None) -> "Files":
         """The same view and record, for a reader that may not leave the roots."""

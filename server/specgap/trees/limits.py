@@ -8,6 +8,7 @@ MAX_DEPTH = 100
 MAX_FILES = 1_000_000
 SOURCE_SUFFIXES = (".go", ".java", ".py", ".rs", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 STEP_BYTES = 50
+TOO_MANY = f"the code has more than the limit of {MAX_FILES:,} files and folders"
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} folders"
 
 

@@ -34,6 +34,9 @@ class Overlay(Tree):
         tree = self._change.get(path, self._base)
         return tree.content_id(path) if tree else None
 
+    def folder_id(self, folder: str) -> str | None:
+        return None if folder in self._touched else self._base.folder_id(folder)
+
     def locate(self, path: str, span: Span) -> Place | None:
         tree = self._change.get(path, self._base)
         return tree.locate(path, span) if tree else None

@@ -5,11 +5,12 @@ import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from specgap.model import Place, Span, SpecgapError
-from specgap.trees.limits import MAX_FILES
+from specgap.trees.limits import MAX_FILES, TOO_MANY
 
 Suffix = str | tuple[str, ...]
 """How a file's name ends, or several such endings."""
@@ -44,6 +45,10 @@ class Tree(ABC):
         data = self.read(path)
         return None if data is None else blob_id(data)
 
+    def folder_id(self, folder: str) -> str | None:
+        """A hash of all that is below the folder, if there is one to be had without reading it."""
+        return None
+
     def search(self, words: frozenset[str], suffix: Suffix) -> tuple[str, ...]:
         """The sorted paths that end in `suffix` and hold one of the words, whole.
 
@@ -65,9 +70,8 @@ class Tree(ABC):
         while pending:
             current = pending.pop()
             listing = self.listing(current)
-            # A few objects in git can stand for any number of folders.
             if (seen := seen + len(listing.files) + len(listing.folders)) > MAX_FILES:
-                raise SpecgapError(f"the code has more than the limit of {MAX_FILES:,} files and folders")
+                raise SpecgapError(TOO_MANY)
             yield from (join(current, name) for name in listing.files)
             pending += [join(current, name) for name in reversed(listing.folders)]
 
@@ -86,6 +90,13 @@ def words_in(tree: Tree, words: frozenset[str], suffix: Suffix) -> frozenset[str
         if not left:
             break
     return words - left
+
+
+def differing(old: Tree, new: Tree, paths: Iterable[str]) -> Iterator[str]:
+    """Those of the files whose contents differ. Paths of one folder should come together."""
+    for folder, inside in groupby(paths, parent):
+        if not (known := old.folder_id(folder)) or known != new.folder_id(folder):
+            yield from (path for path in inside if old.content_id(path) != new.content_id(path))
 
 
 def join(folder: str, name: str) -> str:

@@ -1,6 +1,8 @@
 """What the user has changed in a checkout, committed or not, saved or not."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Set
+from functools import partial
 from pathlib import Path
 
 from specgap.trees.commit import AbsentObject, CommitTree
@@ -18,15 +20,47 @@ def worktree_change(base: CommitTree, checkout: Path, files: Files, apart: Colle
     repository = base.repository
     files.depend_on(repository.git_dir)
     disk = FolderTree(checkout, files.within(None))
-    open_paths = [path.relative_to(checkout).as_posix() for path in files.buffers if checkout in path.parents]
-    unsaved = repository.not_ignored([path for path in open_paths if not base.has(path)])
-    new = [path for path in (*repository.untracked(), *unsaved) if INSTALLED.isdisjoint(path.split("/"))]
-    paths = {*repository.maybe_modified(base.commit), *filter(base.has, open_paths), *new}
+    suspects = files.noted(
+        (repository.git_dir, base.commit), partial(_suspects, base), partial(_with_edits, base, checkout)
+    )
+    open_paths = {path.relative_to(checkout).as_posix() for path in files.buffers if checkout in path.parents}
+    unsaved = repository.not_ignored([path for path in open_paths - suspects if not base.has(path)])
+    paths = {*suspects, *filter(base.has, open_paths), *filter(_is_own, unsaved)}
     return {
         path: disk if disk.has(path) else None
         for path in sorted(paths)
         if checkout / path not in apart and _differs(base, disk, checkout, path)
     }
+
+
+def _is_own(path: str) -> bool:
+    return INSTALLED.isdisjoint(path.split("/"))
+
+
+def _suspects(base: CommitTree) -> frozenset[str]:
+    """The files that may differ from the base. Git looks at every file of the checkout to tell."""
+    repository = base.repository
+    return frozenset((*repository.maybe_modified(base.commit), *filter(_is_own, repository.untracked())))
+
+
+def _with_edits(
+    base: CommitTree, checkout: Path, suspects: frozenset[str], changed: Set[Path]
+) -> frozenset[str] | None:
+    """The suspects now, or None unless all that happened is to known files, or to ones that came and went."""
+    edited = set()
+    for file in changed:
+        if file.is_relative_to(base.repository.git_dir) or checkout.is_relative_to(file):
+            return None
+        if not file.is_relative_to(checkout):
+            continue
+        path = file.relative_to(checkout).as_posix()
+        if file.name.startswith(".git") or file.is_dir() or any(base.listing(path)):
+            return None
+        if base.has(path):
+            edited.add(path)
+        elif path not in suspects and os.path.lexists(file):
+            return None
+    return suspects | edited
 
 
 def _differs(base: Tree, disk: Tree, checkout: Path, path: str) -> bool:

@@ -11,7 +11,7 @@ from specgap.languages.go.lowering import Lowering, field_text, receiver_name
 from specgap.languages.go.parsing import fields, parse, parts, specs
 from specgap.languages.go.terms import Declaration, Fact, Term, ValueOf
 from specgap.languages.go.testing import damaged_tests, is_test_function
-from specgap.languages.shelf import FactCache
+from specgap.languages.kept import FactCache
 from specgap.languages.syntax import Parsed
 from specgap.model import Kind, Span
 

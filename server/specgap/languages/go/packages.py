@@ -15,8 +15,11 @@ from specgap.languages.go.modules import Modules
 from specgap.languages.go.paths import is_source, is_test, likely_names
 from specgap.languages.go.terms import Declaration, Name, Record, Term
 from specgap.languages.go.uses import USES, FileUses, Use
+from specgap.languages.kept import FactCache
 from specgap.model import Kind, Symbol
 from specgap.trees.tree import Tree, decode, join, parent
+
+WORDS = FactCache(lambda data: frozenset(re.findall(r"\w+", decode(data))), bulk=0.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +67,7 @@ class Source:
     @cached_property
     def words(self) -> frozenset[str]:
         """A cheap way to rule a file out before its function bodies are read."""
-        return frozenset(re.findall(r"\w+", decode(self.package.packages.tree.read(self.path) or b"")))
+        return WORDS.get(self.package.packages.tree, self.path) or frozenset()
 
     @cached_property
     def local_members(self) -> frozenset[str]:

@@ -21,7 +21,7 @@ from specgap.languages.go.terms import (
     Term,
     TermId,
 )
-from specgap.languages.shelf import FactCache
+from specgap.languages.kept import FactCache
 from specgap.languages.syntax import Parsed
 from specgap.model import Span
 

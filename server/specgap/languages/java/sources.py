@@ -14,7 +14,7 @@ from specgap.languages.java.outline import read_outline
 from specgap.languages.java.parsing import parse
 from specgap.languages.java.terms import Term, Use
 from specgap.languages.java.uses import read_uses
-from specgap.languages.shelf import FactCache
+from specgap.languages.kept import FactCache
 from specgap.trees.tree import Tree, decode, join, parent
 
 _TYPE_NAME = re.compile(r"(?:class|interface|enum|record)\s+([\w$]+)")

@@ -7,8 +7,8 @@ from functools import cached_property
 from specgap.languages.java.census import Census, Suite, take_census
 from specgap.languages.java.ids import make_test, make_unseen
 from specgap.languages.java.paths import is_source
+from specgap.languages.kept import FactCache
 from specgap.languages.protocol import Test
-from specgap.languages.shelf import FactCache
 from specgap.trees.tree import Tree
 
 LONGEST_LINEAGE = 64

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from specgap.languages.kept import FactCache
 from specgap.languages.python.expressions import Source, children, is_dangling, parse
 from specgap.languages.python.facts import MODULE
 from specgap.languages.python.pieces import PIECES, Piece, piece_at
-from specgap.languages.shelf import FactCache
 from specgap.model import Span
 
 LAST_DOT = re.compile(rb"\.[ \t]*(?:#[^\n]*)?\r?\n")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from specgap.languages.shelf import Shelf
+from specgap.shelf import Shelf
 
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 _LEXICONS = Shelf(24 << 20)

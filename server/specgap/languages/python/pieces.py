@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from specgap.languages.python.expressions import Source
 from specgap.languages.python.facts import MODULE, PIECE_BITS
-from specgap.languages.shelf import Shelf
+from specgap.shelf import Shelf
 
 PIECES = Shelf(6 << 20)
 BINDS_OUTSIDE = (b"global", b":=")

@@ -1,19 +1,25 @@
 """A tree's Python files: their facts, and which of them hold a word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import TypeVar
 
+from specgap.languages.kept import FACTS, FactCache
 from specgap.languages.python import paths
 from specgap.languages.python.facts import Outline, Uses
 from specgap.languages.python.lexicon import entry, lexicon
 from specgap.languages.python.outline import extract_outline, is_open
 from specgap.languages.python.uses import extract_uses
 from specgap.languages.python.values import File
-from specgap.languages.shelf import FactCache
 from specgap.model import SpecgapError
 from specgap.trees.tree import Tree, ancestors, join, parent
 
+T = TypeVar("T")
+Pick = Callable[["Sources", Iterable[str]], Iterable[T]]
+
+SUFFIXES = (".py", ".pyi", ".pyx")
+GATHERED_WEIGHT = 64
 OUTLINES = FactCache(extract_outline)
 USES = FactCache(extract_uses)
 OPEN = FactCache(is_open, bulk=0)
@@ -102,33 +108,38 @@ class Sources:
         outer, _, name = folder.rpartition("/")
         return name == "tests" or (name in ("test", "testing") and not (outer and self.is_package(outer)))
 
-    def below(self, folder: str, *, tests: bool = True) -> Iterator[str]:
+    def below(self, folder: str) -> Iterator[str]:
         """The Python files below a folder."""
-        pending = [folder]
-        while pending:
-            current = pending.pop()
-            listing = self.tree.listing(current)
-            yield from (
-                join(current, name) for name in listing.files if name.endswith((".py", ".pyi", ".pyx"))
-            )
-            if current.rpartition("/")[2] in TRANSLATIONS and not self.is_package(current):
-                continue
-            inner = (
-                join(current, name) for name in reversed(listing.folders) if paths.is_project_folder(name)
-            )
-            pending += (path for path in inner if tests or not self._is_test_folder(path))
+        return self._gather(folder, _paths, tests=True)
 
     @cached_property
     def product(self) -> list[str]:
         """The files that are not test-side."""
-        return [path for path in self.below("", tests=False) if not paths.is_test(path)]
+        return list(self._gather("", _product_paths, tests=False))
+
+    def _gather(self, folder: str, pick: Pick[T], *, tests: bool, keeps: bool = True) -> Iterator[T]:
+        """What is picked in and below a folder. That is kept for the topmost ones that have an id."""
+        if keeps and (folder_id := self.tree.folder_id(folder)):
+
+            def make() -> tuple[list[T], int]:
+                found = list(self._gather(folder, pick, tests=tests, keeps=False))
+                return found, GATHERED_WEIGHT * len(found)
+
+            yield from FACTS.get((pick, folder, folder_id), make)
+            return
+        listing = self.tree.listing(folder)
+        yield from pick(self, (join(folder, name) for name in listing.files if name.endswith(SUFFIXES)))
+        if folder.rpartition("/")[2] not in TRANSLATIONS or self.is_package(folder):
+            for inner in (join(folder, name) for name in listing.folders if paths.is_project_folder(name)):
+                if tests or not self._is_test_folder(inner):
+                    yield from self._gather(inner, pick, tests=tests, keeps=keeps)
 
     def matches(self, path: str, word: str, shape: str) -> bool:
-        if entry(word) not in self._lexicon(path):
+        if entry(word) not in self.lexicon(path):
             return False
         return re.search(shape.format(re.escape(word)).encode(), self.read(path)) is not None
 
-    def _lexicon(self, path: str) -> bytes:
+    def lexicon(self, path: str) -> bytes:
         if path not in self._lexicons:
             content_id = self.tree.content_id(path)
             try:
@@ -140,7 +151,7 @@ class Sources:
 
     @cached_property
     def _product_lexicons(self) -> list[tuple[str, bytes]]:
-        return [(path, self._lexicon(path)) for path in self.product]
+        return list(self._gather("", _product_lexicons, tests=False))
 
     def holding(self, word: str, shape: str) -> Iterator[str]:
         """The product's files in which the word has that shape. None is parsed."""
@@ -171,3 +182,15 @@ class Sources:
 
     def declaring(self, word: str, shape: str = AS_DECLARATION) -> Iterator[File]:
         return filter(None, map(self.file, self.holding(word, shape)))
+
+
+def _paths(sources: Sources, found: Iterable[str]) -> Iterable[str]:
+    return found
+
+
+def _product_paths(sources: Sources, found: Iterable[str]) -> Iterable[str]:
+    return (path for path in found if not paths.is_test(path))
+
+
+def _product_lexicons(sources: Sources, found: Iterable[str]) -> Iterable[tuple[str, bytes]]:
+    return ((path, sources.lexicon(path)) for path in _product_paths(sources, found))

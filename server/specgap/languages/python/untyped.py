@@ -12,6 +12,7 @@ from specgap.languages.python.rivals import declares, scopes
 from specgap.languages.python.sources import AS_CLASS, AS_DEFINITION, AS_FUNCTION, AS_MEMBER, AS_READ, AS_WORD
 from specgap.languages.python.values import UNKNOWN, Declaration, File, Object, Site, Value
 from specgap.model import Symbol
+from specgap.trees.tree import differing
 
 OPTION_CLASSES = frozenset({"Meta", "Config", "Options"})
 
@@ -54,7 +55,7 @@ class Untyped:
     def _gained(self) -> set[str]:
         """The names that the solution declares where the base does not, less their leading underscores."""
         base, solved = self._base.sources, self._solved.sources
-        changed = (p for p in solved.product if solved.tree.content_id(p) != base.tree.content_id(p))
+        changed = differing(base.tree, solved.tree, solved.product)
         new = (_declared_in(solved.file(path)) - _declared_in(base.file(path)) for path in changed)
         return {name.lstrip("_") for declared in new for _, name in declared}
 

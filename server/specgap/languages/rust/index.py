@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
+from specgap.languages.kept import FactCache
 from specgap.languages.rust import standard
 from specgap.languages.rust.paths import beside, is_source
-from specgap.languages.shelf import FactCache
 from specgap.trees.tree import Tree, decode, join, parent
 
 _COMMENT = re.compile(r"\n[ \t]*//.*")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from specgap.languages.kept import FactCache
 from specgap.languages.rust import standard
 from specgap.languages.rust.cargo import Package, Packages, Target
 from specgap.languages.rust.dialects import as_items
@@ -15,7 +16,6 @@ from specgap.languages.rust.outline import Outline, read_file, read_items
 from specgap.languages.rust.paths import beside, is_test, is_within, module_of
 from specgap.languages.rust.snippets import Name, Snippet
 from specgap.languages.rust.terms import Block, Item
-from specgap.languages.shelf import FactCache
 from specgap.trees.tree import Tree, join, parent
 
 MAX_EXPANSION_DEPTH = 64

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any, get_args
 
-from specgap.languages.shelf import FactCache
+from specgap.languages.kept import FactCache
 from specgap.languages.typescript import nodes, paths
 from specgap.languages.typescript.augmentations import Augmentations
 from specgap.languages.typescript.locations import Locator

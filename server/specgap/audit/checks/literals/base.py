@@ -10,7 +10,7 @@ from specgap.audit.checks.literals.supplied import is_readable
 from specgap.audit.lines import held
 from specgap.audit.scene import Scene
 from specgap.audit.text import ORDINARY
-from specgap.languages.shelf import RECENT
+from specgap.languages.kept import RECENT
 from specgap.trees.tree import Tree, decode
 
 ENOUGH_NEARBY = 4
