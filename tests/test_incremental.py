@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from specgap.audit import auditor
 from specgap.audit.auditor import Auditor
 from specgap.audit.waivers import with_stale_waivers
-from specgap.lsp.workspace import Workspace
 from specgap.report.data import document
 from specgap.tasks.discovery import task_folders
 from specgap.trees.files import Files
 from support import GO_TASK, PYTHON_TASK, commit, part, write
+from workspaces import Driven
 
 TASK = {name: dedent(text) for name, text in (GO_TASK | PYTHON_TASK).items()}
 CONTENTS = {
@@ -35,18 +35,16 @@ EVENTS = st.sampled_from(sorted(CONTENTS)).flatmap(
 )
 
 
-def catch_up(workspace, root, buffers, changed=()):
-    workspace.update((root,), buffers, changed, changed)
-    audited = [workspace.audit(home, dict(buffers)).id for home in list(workspace.stale)]
-    return audited, document(list(workspace.reports().values()))
+def catch_up(workspace, buffers, changed=()):
+    return workspace.catch_up(buffers, changed, changed), document(workspace.reports)
 
 
 @settings(max_examples=40)
 @given(st.lists(EVENTS, min_size=3, max_size=10))
 def test_any_edits_end_as_a_cold_run(events):
     with TemporaryDirectory() as name:
-        root, buffers, workspace = write(Path(name), TASK), {}, Workspace(None, "likely")
-        catch_up(workspace, root, buffers)
+        root, buffers, workspace = write(Path(name), TASK), {}, Driven(Path(name))
+        catch_up(workspace, buffers)
         for action, file, text in events:
             path = root / file
             if action == "write":
@@ -58,7 +56,7 @@ def test_any_edits_end_as_a_cold_run(events):
             else:
                 buffers.pop(path, None)
             cold = [Auditor(task).run(dict(buffers)) for task in task_folders(root, Files(buffers))]
-            assert catch_up(workspace, root, buffers, [path])[1] == document(with_stale_waivers(cold, [root]))
+            assert catch_up(workspace, buffers, [path])[1] == document(with_stale_waivers(cold, [root]))
 
 
 def test_only_what_a_change_touches_is_redone(tmp_path, monkeypatch):
@@ -69,8 +67,8 @@ def test_only_what_a_change_touches_is_redone(tmp_path, monkeypatch):
         part(TASK, "solution") | part(TASK, "tests") | {"specgap.toml": manifest, "task.md": ""},
     )
     write(tmp_path / "two", TASK | {"base/docs/notes.txt": ""})
-    workspace, analysed, analyse = Workspace(None, "likely"), [], auditor.analyse
-    catch_up(workspace, tmp_path, {})
+    workspace, analysed, analyse = Driven(tmp_path), [], auditor.analyse
+    catch_up(workspace, {})
     monkeypatch.setattr(
         auditor,
         "analyse",
@@ -79,7 +77,7 @@ def test_only_what_a_change_touches_is_redone(tmp_path, monkeypatch):
 
     def redone(path, text):
         analysed.clear()
-        return catch_up(workspace, tmp_path, {}, [write(tmp_path, {path: text}) / path])[0], list(analysed)
+        return catch_up(workspace, {}, [write(tmp_path, {path: text}) / path])[0], list(analysed)
 
     assert redone("one/task.md", "`Drain`") == (["one"], [])
     assert redone("one/test_net.py", "import net\n") == (["one"], [".py"])

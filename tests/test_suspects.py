@@ -13,10 +13,10 @@ from specgap.audit.auditor import Auditor
 from specgap.audit.declarations import declarations
 from specgap.cli import commands
 from specgap.lsp.hover import _card
-from specgap.lsp.workspace import Workspace
 from specgap.scores import record, shelf
 from specgap.tasks.folder import FolderTask
 from support import PYTHON_TASK, audit, write
+from workspaces import Driven
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "rescore.py"))
 NAMES = ["retry", "a", "b", "wrong", "never"]
@@ -104,15 +104,14 @@ def test_check_takes_results_and_a_baseline_outlasts_more_runs(tmp_path):
 
 def test_the_editor_follows_the_results_and_a_keystroke_reads_nothing(tmp_path, monkeypatch):
     home = write(tmp_path / "task", TASK | {"specgap.toml": TASK["specgap.toml"].replace("runs", "../runs")})
-    workspace, runs = Workspace(None, "likely"), write(tmp_path, results(24)) / "runs.csv"
+    workspace, runs = Driven(home), write(tmp_path, results(24)) / "runs.csv"
 
     def after(*changed, buffers=None):
-        workspace.update((home,), buffers or {}, changed, ())
-        assert list(workspace.stale) == [home]
-        return workspace.audit(home, buffers or {})
+        assert workspace.catch_up(buffers or {}, changed) == ["task"]
+        return workspace.reports[0]
 
     report = after()
-    assert runs in workspace.inputs(home)
+    assert runs in workspace.workspace.readers
     assert "Its tests failed in 24 of 24 runs (24 of 24 results)." in _card(report, report.gaps[0])
     with monkeypatch.context() as patch:
         for module, name in ((shelf, "read_results"), (record, "outcomes_of"), (record, "declarations")):
@@ -124,7 +123,7 @@ def test_the_editor_follows_the_results_and_a_keystroke_reads_nothing(tmp_path, 
 
 
 def test_a_task_without_results_loads_no_numpy(tmp_path):
-    script = "import specgap, specgap.cli, specgap.lsp.workspace, specgap.report.html, sys; specgap.check(sys.argv[1]); sys.exit('numpy' in sys.modules)"
+    script = "import specgap, specgap.cli, specgap.lsp.desk, specgap.report.html, sys; specgap.check(sys.argv[1]); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script, write(tmp_path, PYTHON_TASK)]).returncode == 0
 
 

@@ -14,10 +14,21 @@ PAUSE_IN_WORD = 1.2
 
 @dataclass(frozen=True)
 class Buffer:
+    """`stamp` is its file's when that was last looked at, and None if there was no file."""
+
     uri: str
     version: int
     text: str
     is_unsaved: bool
+    stamp: tuple[int, ...] | None = None
+
+
+def stamp_of(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def differs_from_disk(path: Path, text: str) -> bool:

@@ -45,7 +45,7 @@ def fix(reports: Mapping[Path, Report], target: Target) -> list[Edit]:
     if target.name:
         edits = [addendum.state(*gaps_of(reports, target))]
     else:
-        chosen = [task_at(reports, target)] if target.path else list(reports.values())
+        chosen = [task_at(reports, target)] if target.path else [reports[home] for home in sorted(reports)]
         edits = [addendum.fix(report) for report in chosen if not report.errors]
     by_file: dict[Path | None, Edit] = {}
     for edit in filter(None, edits):

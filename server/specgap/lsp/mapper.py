@@ -1,6 +1,8 @@
 """The one place where paths, positions and edits become the protocol's, and back."""
 
 from collections.abc import Mapping
+from copy import copy
+from functools import lru_cache
 from pathlib import Path
 
 from lsprotocol import types
@@ -21,6 +23,12 @@ def path_of(uri: str) -> Path | None:
     return absolute(Path(path)) if path else None
 
 
+@lru_cache(maxsize=8)
+def lines_of(data: bytes) -> Lines:
+    """Each keystroke in a text converts positions in the same few test files."""
+    return Lines(decode(data))
+
+
 class Mapper:
     """Converts for one moment's buffers, in the encoding that the client counts columns in."""
 
@@ -29,6 +37,12 @@ class Mapper:
         self._buffers = buffers
         self.files = Files({path: buffer.text for path, buffer in buffers.items()})
         self._lines: dict[Path, Lines] = {}
+
+    def anew(self) -> "Mapper":
+        """For the same buffers, and the disk as it is now."""
+        mapper = copy(self)
+        mapper.files, mapper._lines = self.files.untracked(), {}
+        return mapper
 
     def uri(self, path: Path) -> str:
         """An open file keeps the client's own spelling."""
@@ -60,7 +74,7 @@ class Mapper:
     def lines(self, path: Path) -> Lines:
         if path not in self._lines:
             try:
-                self._lines[path] = Lines(decode(self.files.read(path) or b""))
+                self._lines[path] = lines_of(self.files.read(path) or b"")
             except SpecgapError:
                 self._lines[path] = Lines("")
         return self._lines[path]

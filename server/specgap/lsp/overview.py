@@ -47,11 +47,13 @@ def overview(
     views: Views,
     can_prove: Callable[[Report, Need], bool],
     cards: Mapping[Path, Card],
-    runnable: Collection[Path],
+    can_run: Callable[[Path], bool],
 ) -> Overview:
-    ranked = sorted(reports, key=lambda report: (-report.blocked_tests, not report.errors, report.id))
+    ranked = sorted(
+        reports, key=lambda report: (-report.blocked_tests, not report.errors, report.id, report.home)
+    )
     tasks = (
-        _Task(report, show, mapper, views, can_prove, cards.get(report.home), report.home in runnable)
+        _Task(report, show, mapper, views, can_prove, cards.get(report.home), can_run(report.home))
         for report in ranked
     )
     nodes = [node for task in tasks if (node := task.node()).children]

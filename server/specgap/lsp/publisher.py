@@ -1,6 +1,7 @@
 """Diagnostics stored by task and file, so that clearing one task leaves its neighbours."""
 
-from collections import defaultdict
+from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -16,10 +17,12 @@ FileReport = types.WorkspaceFullDocumentDiagnosticReport | types.WorkspaceUnchan
 
 
 class Publisher:
-    """Pushes to a client that cannot pull, and asks one that can to pull again."""
+    """Pushes to a client that cannot pull, and asks one that can to pull again. What `is_held` waits."""
 
-    def __init__(self, server: LanguageServer) -> None:
+    def __init__(self, server: LanguageServer, is_held: Callable[[Path], bool]) -> None:
         self._server = server
+        self._is_held = is_held
+        self._owes_refresh = False
         client = server.client_capabilities
         can_pull = client.text_document and client.text_document.diagnostic
         self._pulls = bool(can_pull and server.server_capabilities.diagnostic_provider)
@@ -27,8 +30,10 @@ class Publisher:
             client.workspace and client.workspace.diagnostics and client.workspace.diagnostics.refresh_support
         )
         self._by_task: dict[Key, ByFile] = {}
-        self._tasks_in: dict[Path, set[Key]] = defaultdict(set)
-        self._editions: dict[Path, int] = defaultdict(int)
+        self._tasks_in: dict[Path, set[Key]] = {}
+        self._editions: dict[Path, int] = {}
+        self._listed: set[Path] = set()
+        self._clock = count(1)
         self._unsent: set[Path] = set()
 
     def store(self, home: Path, by_file: ByFile, layer: Layer = "gaps") -> None:
@@ -38,9 +43,12 @@ class Publisher:
             self._by_task[key] = by_file
         for path in {*old, *by_file}:
             if old.get(path) != by_file.get(path):
-                (self._tasks_in[path].add if path in by_file else self._tasks_in[path].discard)(key)
-                self._editions[path] += 1
+                keys = self._tasks_in.setdefault(path, set())
+                (keys.add if path in by_file else keys.discard)(key)
+                self._editions[path] = next(self._clock)
                 self._unsent.add(path)
+                if not keys:
+                    del self._tasks_in[path], self._editions[path]
 
     def repeat(self, path: Path) -> None:
         """Push this file's diagnostics next time even if they are the same, as an answer to an edit."""
@@ -48,15 +56,18 @@ class Publisher:
             self._unsent.add(path)
 
     def flush(self, mapper: Mapper, is_done: bool) -> None:
+        """Until all `is_done`, a client that pulls is asked to do so only for the sake of an open file."""
+        ready = [path for path in self._unsent if not self._is_held(path)]
         if not self._pulls:
-            for path in sorted(self._unsent, key=lambda path: (mapper.version(path) is None, path)):
+            for path in sorted(ready, key=lambda path: (mapper.version(path) is None, path)):
                 params = types.PublishDiagnosticsParams(mapper.uri(path), self.of(path), mapper.version(path))
                 self._server.text_document_publish_diagnostics(params)
-        elif not is_done:
-            return
-        elif self._unsent and self.refreshes:
+        elif not (is_done or any(mapper.version(path) is not None for path in ready)):
+            self._owes_refresh |= bool(ready)
+        elif (ready or self._owes_refresh) and self.refreshes:
+            self._owes_refresh = False
             self._server.workspace_diagnostic_refresh(None)
-        self._unsent.clear()
+        self._unsent.difference_update(ready)
 
     def of(self, path: Path) -> list[types.Diagnostic]:
         """Tasks that share a manifest report the same findings in it, and each is shown once."""
@@ -66,8 +77,8 @@ class Publisher:
     def of_workspace(self, mapper: Mapper, previous: dict[Path | None, str]) -> list[FileReport]:
         """A file that is clean again is listed with no items, which is how a client learns to clear it."""
         items: list[FileReport] = []
-        for path, edition in sorted(self._editions.items()):
-            uri, version, result_id = mapper.uri(path), mapper.version(path), str(edition)
+        for path in {*self._editions, *filter(None, previous), *self._listed}:
+            uri, version, result_id = mapper.uri(path), mapper.version(path), str(self._editions.get(path, 0))
             if previous.get(path) == result_id:
                 items.append(
                     types.WorkspaceUnchangedDocumentDiagnosticReport(
@@ -80,4 +91,5 @@ class Publisher:
                         uri=uri, version=version, items=self.of(path), result_id=result_id
                     )
                 )
-        return items
+        self._listed = set(self._editions)
+        return sorted(items, key=lambda item: item.uri)

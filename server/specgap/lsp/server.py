@@ -18,6 +18,7 @@ from specgap.lsp.actions import FIX_ALL, QUICK_FIX, Actions
 from specgap.lsp.buffers import PROSE
 from specgap.lsp.diagnostics import SOURCE
 from specgap.lsp.hover import hover
+from specgap.lsp.idling import put_off_collections
 from specgap.lsp.mapper import path_of
 from specgap.lsp.obligations import fixes
 from specgap.lsp.obligations.assuring import assure_chosen
@@ -106,6 +107,7 @@ def serve(repos: Path | None, min_confidence: Confidence) -> None:
     server.options = Options(str(repos) if repos else None, min_confidence)
     # pygls warns of each cancellation that comes after its answer, which editors send all the time.
     logging.getLogger("pygls").setLevel(logging.ERROR)
+    put_off_collections()
     server.start_io()
     raise SystemExit(server.exit_status)
 
@@ -150,33 +152,33 @@ def on_exit(ls: Server, params: None) -> None:
 def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     opened = params.text_document
     if path := path_of(opened.uri):
-        ls.session.opened(path, opened.uri, opened.version, opened.text)
+        ls.session.inbox.opened(path, opened.uri, opened.version, opened.text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     edited = params.text_document
     if (path := path_of(edited.uri)) and params.content_changes:
-        ls.session.edited(path, edited.uri, edited.version, params.content_changes[-1].text)
+        ls.session.inbox.edited(path, edited.uri, edited.version, params.content_changes[-1].text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
     if path := path_of(params.text_document.uri):
-        ls.session.saved(path)
+        ls.session.inbox.saved(path)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
     if path := path_of(params.text_document.uri):
-        ls.session.closed(path)
+        ls.session.inbox.closed(path)
 
 
 async def pull_file(
     ls: Server, params: types.DocumentDiagnosticParams
 ) -> types.RelatedFullDocumentDiagnosticReport:
     path = path_of(params.text_document.uri)
-    await ls.session.settled(path)
+    await ls.session.audited(path)
     # A client that can be told to ask again need not wait for obligations, or every row of a data set.
     if not ls.session.publisher.refreshes:
         await ls.session.reviewed(path)
@@ -200,15 +202,15 @@ async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types
     is_automatic = (
         params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not params.context.only
     )
-    if path is None or (is_automatic and ls.session.is_typing(path)):
+    if path is None or (is_automatic and path in ls.session.inbox.typing):
         return []
     await (ls.session.settled(path) if is_automatic else ls.session.current(path))
     session = ls.session
     await session.reviewed(path)
     return [
-        *ls.actions().at(session.reports.values(), path, params),
+        *ls.actions().at(session.reports_on(path), path, params),
         *fixes.code_actions(
-            session.cards, session.runnable, session.mapper(), path, params, ls.options.extended
+            session.cards_on(path), session.can_run, session.mapper(), path, params, ls.options.extended
         ),
     ]
 
@@ -220,16 +222,16 @@ async def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     await ls.session.current(path)
     await ls.session.reviewed(path)
     mapper = ls.session.mapper()
-    gaps = hover(ls.session.reports.values(), mapper, path, params.position)
-    return with_hover(gaps, ls.session.cards.values(), mapper, path, params.position)
+    gaps = hover(ls.session.reports_on(path), mapper, path, params.position)
+    return with_hover(gaps, ls.session.cards_on(path), mapper, path, params.position)
 
 
 async def _tasks_written_in(ls: Server, uri: str) -> tuple[list[Report], Path]:
     """Answers at once in any other file, where the editor would hold up its other servers' answers."""
     path = path_of(uri) or Path()
-    if writing.written_in(ls.session.reports.values(), path) or path.suffix.lower() in PROSE:
+    if writing.written_in(ls.session.reports_on(path), path) or path.suffix.lower() in PROSE:
         await ls.session.current(path)
-    return writing.written_in(ls.session.reports.values(), path), path
+    return writing.written_in(ls.session.reports_on(path), path), path
 
 
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["`"]))
@@ -259,7 +261,7 @@ async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.Co
 @server.feature("specgap/tasks")
 async def tasks(ls: Server, params: object = None) -> dict[str, Any]:
     await ls.session.reviewed()
-    return document(list(ls.session.reports.values()))
+    return document([report for _, report in sorted(ls.session.reports.items())])
 
 
 @server.feature("specgap/overview")
@@ -276,7 +278,7 @@ async def on_overview(ls: Server, params: object = None) -> Overview:
         session.views,
         session.can_prove,
         dict(session.cards),
-        session.runnable,
+        session.can_run,
     )
 
 

@@ -1,19 +1,28 @@
-"""The loop that turns edits and changes on disk into audits, and audits into diagnostics.
+"""The two loops that turn news into audits, and audits into diagnostics.
 
-Only the event loop changes anything here. The worker thread is handed a snapshot for each step.
+One serves the tasks being edited, in a thread. The other watches, searches, and hands every other task to the
+worker process. Only the event loop changes anything here, and each job has a snapshot of the buffers.
 """
 
 import asyncio
+import contextlib
 import logging
-from collections.abc import Callable
-from dataclasses import replace
+import threading
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from specgap.lsp.buffers import Buffer, differs_from_disk, pause
-from specgap.lsp.diagnostics import ByFile, diagnostics
+from specgap.lsp import search
+from specgap.lsp.buffers import PROSE
+from specgap.lsp.desk import TASKS_KEPT, Desk, Job, Outcome
+from specgap.lsp.diagnostics import diagnostics
+from specgap.lsp.idling import Debounce, collect_garbage
+from specgap.lsp.inbox import Inbox, News
 from specgap.lsp.mapper import Mapper, path_of
 from specgap.lsp.obligations import marks
 from specgap.lsp.options import Options
@@ -21,17 +30,24 @@ from specgap.lsp.progress import ScanProgress
 from specgap.lsp.publisher import Publisher
 from specgap.lsp.rows import OpenRows
 from specgap.lsp.views import Views
-from specgap.lsp.watcher import Watcher
+from specgap.lsp.watcher import Watcher, system
+from specgap.lsp.worker import Worker
 from specgap.lsp.workspace import Workspace
-from specgap.model import Need, Report, SpecgapError
+from specgap.model import Need, Report
 from specgap.obligations.model import Card
 from specgap.tasks.discovery import is_mark
 from specgap.tasks.manifest import MANIFEST
+from specgap.trees.files import Files
+
+T = TypeVar("T")
 
 DID_CHANGE = "specgap/didChange"
-DISK_PAUSE = 0.04
-"""A checkout or an atomic save is many events, and the states between them mean nothing."""
-LONGEST_DISK_WAIT = 1.0
+REVIEW_PAUSE = 0.25
+"""A preflight cannot be interrupted, so it waits for a pause in the typing unless a request needs it."""
+ANNOUNCE_PAUSE_A_TASK = 0.0005
+"""The client answers by asking for an overview, whose cost grows with the tasks."""
+COLLECTION_PAUSE = 3.0
+WORKER_PAUSE = 30.0
 
 log = logging.getLogger(__name__)
 
@@ -40,276 +56,307 @@ class Session:
     def __init__(self, server: LanguageServer, options: Options) -> None:
         self._server = server
         self._options = options
-        self._loop = asyncio.get_running_loop()
-        self._workspace = Workspace(options.repos_folder, options.min_confidence)
+        self._loop = loop = asyncio.get_running_loop()
+        self.inbox = Inbox(self._take)
+        self._workspace = Workspace()
+        self._desk = Desk(options.repos_folder, options.min_confidence)
+        self._worker = Worker(options.repos_folder, options.min_confidence)
+        self._desk_is_free = threading.Event()
+        self._desk_is_free.set()
         self._watcher = Watcher(
-            lambda path, is_folder: self._from_thread(lambda: self._on_disk(path, is_folder)),
+            system(),
+            lambda path, is_folder: self._from_thread(lambda: self.inbox.changed_on_disk(path, is_folder)),
             lambda message: self._from_thread(lambda: self._warn(message)),
+            self._desk_is_free.wait,
         )
         self._progress = ScanProgress(server)
-        self.publisher = Publisher(server)
+        self.publisher = Publisher(server, self._is_held)
         self.rows = OpenRows(options, self.publisher, self.settled)
         self.views = Views(are_virtual=options.extended)
-        self.reports: dict[Path, Report] = {}
+        self.reports = self._workspace.joint.reports
         self.cards: dict[Path, Card] = {}
 
-        self._open: dict[Path, Buffer] = {}
-        self._typing: dict[Path, tuple[Buffer, asyncio.TimerHandle]] = {}
-        self._changed: set[Path] = set()
+        self._unplaced: dict[Path, None] = {}
+        self._is_placing = False
         self._reshaped: set[Path] = set()
-        self._touched: set[Path] = set()
-        self._proved: set[Path] = set()
-        self._solved: dict[Path, bool] = {}
-        self._retry = False
-        self._disk_timer: asyncio.TimerHandle | None = None
-        self._disk_deadline = 0.0
-
-        self._news = asyncio.Event()
-        self._stepped = asyncio.Event()
+        self._replaced: set[Path] = set()
+        self._unsearched: set[Path] = set()
+        self._is_searching = False
+        self._waiting_for_cards = 0
         self._has_news_for_client = True
-        self._is_busy = True
-        self._open_files_are_current = False
-        self._open_cards_are_current = self._cards_are_current = False
-        self._news.set()
-        self._task = self._loop.create_task(self._work())
+
+        self._stepped = asyncio.Event()
+        self._reviewing = Debounce(self._notify)
+        self._announcing = Debounce(self._announce)
+        self._collecting = Debounce(collect_garbage)
+        self._dismissing = Debounce(self._worker.stop)
+        self._loops = [loop.create_task(self._serve_near()), loop.create_task(self._serve_far())]
 
     def stop(self) -> None:
-        self._task.cancel()
+        for each in (*self._loops, self._reviewing, self._announcing, self._collecting, self._dismissing):
+            each.cancel()
         self.rows.stop()
+        self._worker.stop()
         self._watcher.stop()
+
+    @cached_property
+    def _mapper(self) -> Mapper:
+        buffers = {path: each for path, each in self.inbox.open.items() if each.is_unsaved or each.stamp}
+        return Mapper(self._server.workspace.position_encoding or "utf-16", buffers)
 
     def mapper(self) -> Mapper:
         """A buffer counts unless its file was deleted under it with nothing left to save."""
-        buffers = {path: buffer for path, buffer in self._open.items() if buffer.is_unsaved or path.exists()}
-        return Mapper(self._server.workspace.position_encoding or "utf-16", buffers)
-
-    def opened(self, path: Path, uri: str, version: int, text: str) -> None:
-        self._accept(path, Buffer(uri, version, text, differs_from_disk(path, text)))
-
-    def edited(self, path: Path, uri: str, version: int, text: str) -> None:
-        old = self._stop_waiting(path) or self._open.get(path)
-        buffer = Buffer(uri, version, text, differs_from_disk(path, text))
-        if old and buffer.is_unsaved and (seconds := pause(path, old.text, text)):
-            self._typing[path] = buffer, self._loop.call_later(seconds, self._accept, path, buffer)
-        else:
-            self._accept(path, buffer)
-
-    def saved(self, path: Path) -> None:
-        self._retry = True
-        buffer = self._stop_waiting(path) or self._open.get(path)
-        self._accept(path, replace(buffer, is_unsaved=False) if buffer else None)
-
-    def closed(self, path: Path) -> None:
-        self._accept(path, None)
+        return self._mapper.anew()
 
     def folders_changed(self) -> None:
-        self._wake()
+        uris = [folder.uri for folder in self._server.workspace.folders.values()]
+        roots = tuple(sorted({path for uri in uris if (path := path_of(uri))}))
+        moved, self._workspace.roots = set(roots).symmetric_difference(self._workspace.roots), roots
+        self._workspace.readers.due |= moved
+        self._reshaped |= moved
+        self._unplaced |= dict.fromkeys(moved)
+        self._step()
 
     def proved(self, home: Path) -> None:
-        self._proved.add(home)
-        self._wake()
+        self._workspace.renew([home])
+        self._step()
 
     def can_prove(self, report: Report, need: Need) -> bool:
         from specgap.runs.counterfactuals import NO_CHANGE
 
-        return (
-            self._options.trusted
-            and need.status == "gap"
-            and need.symbol.kind not in NO_CHANGE
-            and self._solved.get(report.home, False)
-        )
+        return need.status == "gap" and need.symbol.kind not in NO_CHANGE and self.can_run(report.home)
 
-    @property
-    def runnable(self) -> set[Path]:
-        """The tasks whose obligations can be assured."""
-        return {home for home, is_solved in self._solved.items() if is_solved and self._options.trusted}
+    def can_run(self, home: Path) -> bool:
+        """Whether the task's gaps can be proved, and its obligations assured."""
+        outcome = self._workspace.outcomes.get(home)
+        return self._options.trusted and outcome is not None and outcome.has_solution
 
-    def is_typing(self, path: Path) -> bool:
-        return path in self._typing
+    def reports_on(self, path: Path) -> list[Report]:
+        homes = sorted(self._workspace.concerned_with(path))
+        return [self.reports[home] for home in homes if home in self.reports]
+
+    def cards_on(self, path: Path) -> list[Card]:
+        return [self.cards[report.home] for report in self.reports_on(path) if report.home in self.cards]
 
     async def current(self, path: Path | None = None) -> None:
         """As `settled`, for a user who has asked for something, and so has stopped typing."""
-        for typed, (buffer, _) in list(self._typing.items()):
-            self._accept(typed, buffer)
+        self.inbox.stop_typing()
         await self.settled(path)
 
+    async def audited(self, path: Path | None) -> None:
+        """As `settled`, but an open file waits for its own task alone."""
+        if path is None or path not in self.inbox.open:
+            return await self.settled()
+        return await self._until(lambda: path not in self.inbox.typing and not self._is_held(path))
+
     async def settled(self, path: Path | None = None) -> None:
-        """Wait until the reports take in all that is known of one file, or of the whole workspace."""
-        while (
-            self._disk_timer
-            or self._typing
-            or (self._is_busy and not (path in self._open and self._open_files_are_current))
-        ):
-            await self._stepped.wait()
+        """Wait until the reports take in all that is known of one open file, or of the whole workspace."""
+        await self._until(lambda: self._is_clear(path, self._workspace.unaudited))
 
     async def reviewed(self, path: Path | None = None) -> None:
         """As `settled`, for the cards too."""
-        await self.settled(path)
-        while not (self._open_cards_are_current if path in self._open else self._cards_are_current):
-            await self._stepped.wait()
-
-    def _accept(self, path: Path, buffer: Buffer | None) -> None:
-        self._stop_waiting(path)
-        if buffer:
-            self._open[path] = buffer
-        else:
-            self._open.pop(path, None)
-        self._changed.add(path)
-        if path.name == MANIFEST:
-            self._reshaped.add(path)
-        self._touched.add(path)
-        self._wake()
-
-    def _stop_waiting(self, path: Path) -> Buffer | None:
-        buffer, timer = self._typing.pop(path, (None, None))
-        if timer:
-            timer.cancel()
-        return buffer
-
-    def _on_disk(self, path: Path, is_folder: bool) -> None:
-        self._changed.add(path)
-        if is_folder or is_mark(path) or path.is_dir() or path in self.reports:
-            self._reshaped.add(path)
-        if self._disk_timer:
-            self._disk_timer.cancel()
-        else:
-            self._disk_deadline = self._loop.time() + LONGEST_DISK_WAIT
-        self._disk_timer = self._loop.call_at(
-            min(self._loop.time() + DISK_PAUSE, self._disk_deadline), self._disk_is_quiet
-        )
-
-    def _disk_is_quiet(self) -> None:
-        self._disk_timer = None
-        self._wake()
-
-    def _wake(self) -> None:
-        self._is_busy = True
-        self._open_files_are_current = self._open_cards_are_current = self._cards_are_current = False
-        self._news.set()
-
-    async def _work(self) -> None:
-        await self._progress.begin()
-        while True:
-            await self._news.wait()
-            try:
-                await self._catch_up()
-            except Exception as error:
-                log.exception("an update failed")
-                self._start_over(SpecgapError(f"specgap could not update its warnings: {error}"))
-            self._progress.end()
-            self._is_busy = self._news.is_set()
-            self._notify_waiters()
-            await self._review_open()
-            await self._review(list(self._workspace.unreviewed))
-            self._cards_are_current = not self._news.is_set()
-            self._notify_waiters()
-
-    async def _review_open(self) -> None:
-        await self._review(self._workspace.concerned_with(self._open, self._workspace.unreviewed))
-        self._open_cards_are_current = not self._news.is_set()
-        self._notify_waiters()
-
-    async def _review(self, homes: list[Path]) -> None:
-        """Obligations come after the gaps are published, and give way to news."""
-        mapper, has_changed = self.mapper(), False
-        for home in homes:
-            await asyncio.sleep(0)
-            if self._news.is_set():
-                break
-            card, by_file = await asyncio.to_thread(self._card, home, mapper)
-            old, self.cards[home] = self.cards.get(home, Card(card.report)), card
-            has_changed |= (old.obligations, old.findings) != (card.obligations, card.findings)
-            self.publisher.store(home, by_file, "obligations")
-        if homes:
-            self.publisher.flush(mapper, is_done=not self._workspace.stale)
-        if has_changed and self._options.extended:
-            self._server.protocol.notify(DID_CHANGE, {})
-
-    def _card(self, home: Path, mapper: Mapper) -> tuple[Card, ByFile]:
-        try:
-            card = self._workspace.review(home, mapper.files.buffers)
-            self._watcher.watch_inputs(self._workspace.inputs(home))
-            return card, marks.diagnostics(card, mapper)
-        except Exception as error:
-            log.exception("the preflight of %s failed", home)
-            return Card(self.reports[home], unread=(f"a fault in specgap: {error}",)), {}
-
-    def _start_over(self, failure: SpecgapError) -> None:
-        """Some changes were lost, so no report can be trusted until the next event has all made anew."""
-        self._warn(failure.cause)
-        self._workspace = Workspace(self._options.repos_folder, self._options.min_confidence)
-        self.reports = {
-            home: Report(old.id, home, old.manifest, (failure,)) for home, old in self.reports.items()
-        }
-        self.cards = {}
-        self._announce()
-
-    async def _catch_up(self) -> None:
-        """Audit the stale tasks one at a time, those of open files first, taking in news between them."""
         workspace = self._workspace
-        urgent: list[Path] = []
-        touched: set[Path] = set()
-        while self._news.is_set() or workspace.stale:
-            if self._news.is_set():
-                mapper = self.mapper()
-                touched |= self._touched
-                await self._take_news(mapper)
-                urgent = workspace.concerned_with(self._open, workspace.stale)
-            else:
-                home = urgent.pop() if urgent else next(iter(workspace.stale))
-                self._store(*await asyncio.to_thread(self._audit, home, mapper))
-                self._solved[home] = workspace.has_solution(home)
-                self._progress.report(len(self.reports), len({*self.reports, *workspace.stale}))
-            if not urgent and not self._news.is_set() and workspace.stale:
-                self._open_files_are_current = True
-                self.publisher.flush(mapper, is_done=False)
-                self._notify_waiters()
-                if not self._open_cards_are_current:
-                    await self._review_open()
-        await self._finish(mapper, touched)
+        self._waiting_for_cards += 1
+        self._notify()
+        try:
+            await self._until(
+                lambda: (
+                    self._is_clear(path, workspace.unaudited) and self._is_clear(path, workspace.unreviewed)
+                )
+            )
+        finally:
+            self._waiting_for_cards -= 1
 
-    async def _take_news(self, mapper: Mapper) -> None:
-        self._news.clear()
-        changed, reshaped, retry = self._changed, self._reshaped, self._retry
-        self._changed, self._reshaped, self._touched, self._retry = set(), set(), set(), False
-        self.rows.update(mapper, changed, retry)
-        roots = self._roots()
-        proved, self._proved = self._proved, set()
+    def _is_clear(self, path: Path | None, due: set[Path]) -> bool:
+        if path is None or path not in self.inbox.open:
+            return self.inbox.is_empty and self._knows_all_tasks and not due
+        concerned = self._workspace.concerned_with(path)
+        return not self.inbox.typing and self._knows_all_tasks and due.isdisjoint(concerned)
 
-        def update() -> None:
-            self._watcher.watch_roots(roots, replaced=reshaped)
-            self._workspace.update(roots, mapper.files.buffers, changed, reshaped)
-            self._workspace.renew(proved)
-            if retry:
-                self._workspace.retry_failed()
+    @property
+    def _knows_all_tasks(self) -> bool:
+        return not (self._unplaced or self._is_placing or self._reshaped or self._is_searching)
 
-        await asyncio.to_thread(update)
+    def _is_held(self, path: Path) -> bool:
+        """Whether an open file's diagnostics are still those of an earlier version."""
+        workspace = self._workspace
+        if path not in self.inbox.open:
+            return False
+        if owners := workspace.owners_of(path):
+            return not workspace.unaudited.isdisjoint(owners)
+        return not self._knows_all_tasks
 
-    def _audit(self, home: Path, mapper: Mapper) -> tuple[Report, ByFile]:
-        report = self._workspace.audit(home, mapper.files.buffers)
-        self._watcher.watch_inputs(self._workspace.inputs(home))
-        self.views.remember(home, self._workspace.tests(home))
-        return report, diagnostics(report, mapper, self.views)
+    def _take(self, news: News) -> None:
+        workspace, touched = self._workspace, news.touched
+        vars(self).pop("_mapper", None)
+        workspace.change(news.changed)
+        self.rows.update(self.mapper(), news.changed, news.is_saved)
+        if touched is None:
+            self._replaced |= news.folders
+            linked = news.changed & {*workspace.roots} | news.changed & workspace.homes
+            self._reshaped.update(news.folders, linked, filter(is_mark, news.changed))
+        else:
+            self._touch(touched, news)
+        self._step()
 
-    async def _finish(self, mapper: Mapper, touched: set[Path]) -> None:
-        reports = await asyncio.to_thread(self._workspace.reports)
-        for home in self.reports.keys() - reports.keys():
-            self.publisher.store(home, {})
-            self.publisher.store(home, {}, "obligations")
-            self.cards.pop(home, None)
-            self.views.remember(home, None)
+    def _touch(self, path: Path, news: News) -> None:
+        """A save must find new tasks by itself, since there may be no watches."""
+        workspace = self._workspace
+        self.publisher.repeat(path)
+        self._reviewing.after(REVIEW_PAUSE)
+        if path.name == MANIFEST or (news.is_saved and is_mark(path) and not self._is_text(path)):
+            self._reshaped.add(path)
+        if news.is_saved:
+            workspace.retry_failed()
+            self._reshaped |= self._unsearched
+            self._unsearched.clear()
+        if path in self.inbox.open:
+            workspace.attend_to(path)
+            if not news.is_typed:
+                self._unplaced[path] = None
+        else:
+            workspace.found_around(path, None)
+
+    def _is_text(self, path: Path) -> bool:
+        return path.suffix.lower() in PROSE and path.parent in self._workspace.homes
+
+    async def _serve_near(self) -> None:
+        workspace = self._workspace
+        while True:
+            stepped = self._stepped
+            may_review = self._waiting_for_cards or not self._reviewing.is_waiting
+            with self._surviving():
+                if home := workspace.next_audit(is_near=True):
+                    await self._work_near(home)
+                elif self._unplaced:
+                    await self._place()
+                elif may_review and (home := workspace.next_review()):
+                    await self._work_near(home)
+                else:
+                    await stepped.wait()
+                    continue
+            self._step()
+
+    async def _serve_far(self) -> None:
+        workspace = self._workspace
+        await self._progress.begin()
+        self._step()
+        while True:
+            stepped = self._stepped
+            with self._surviving():
+                if workspace.readers.due or self._reshaped:
+                    await self._search()
+                elif home := workspace.next_audit(is_near=False):
+                    await self._work_far(home)
+                else:
+                    await stepped.wait()
+                    continue
+            self._step()
+
+    async def _work_near(self, home: Path) -> None:
+        job = self._workspace.begin(home, self._mapper.files.buffers, is_near=True)
+        self._store(job, await self._at_desk(lambda: self._desk.work(job)))
+
+    async def _work_far(self, home: Path) -> None:
+        job = self._workspace.begin(home, self._mapper.files.buffers, is_near=False)
+        self._dismissing.cancel()
+        self._store(job, await asyncio.to_thread(self._worker.work, job))
+        self._dismissing.after(WORKER_PAUSE)
+
+    async def _at_desk(self, work: Callable[[], T]) -> T:
+        """Searches and new watches pause meanwhile."""
+        self._desk_is_free.clear()
+        try:
+            return await asyncio.to_thread(work)
+        finally:
+            self._desk_is_free.set()
+
+    async def _place(self) -> None:
+        """Find the task around each of the latest open files, with no need of a search of the workspace."""
+        workspace, files = self._workspace, Files(self._mapper.files.buffers)
+        paths, roots = list(islice(reversed(self._unplaced), TASKS_KEPT)), workspace.roots
+        for path in paths:
+            del self._unplaced[path]
+        self._is_placing = True
+        try:
+            homes = await self._at_desk(lambda: {path: search.around(path, roots, files) for path in paths})
+        finally:
+            self._is_placing = False
+        for path in reversed(paths):
+            home = homes[path] if path in self.inbox.open or path in workspace.roots else None
+            is_new = home not in workspace.homes
+            workspace.found_around(path, home)
+            if home and is_new and path in self.inbox.open:
+                workspace.attend_to(path)
+                self._reshaped.add(home)
+
+    async def _search(self) -> None:
+        """Watches come first, so that nothing changes unseen after it is read."""
+        workspace, files = self._workspace, Files(self._mapper.files.buffers)
+        roots, due, workspace.readers.due = workspace.roots, workspace.readers.due, set()
+        wanted = {path for path in due if path in workspace.readers or path in roots}
+        reshaped, replaced, self._reshaped, self._replaced = self._reshaped, self._replaced, set(), set()
+
+        def look() -> tuple[set[Path], set[Path], set[Path]]:
+            fresh = self._watcher.update(wanted, due - wanted, replaced)
+            places = search.scopes(reshaped)
+            return (
+                fresh,
+                places,
+                {home for home in search.below(places, roots, files) if self._desk_is_free.wait()},
+            )
+
+        self._is_searching = bool(reshaped)
+        self._unsearched |= reshaped
+        try:
+            fresh, places, homes = await asyncio.to_thread(look)
+        finally:
+            self._is_searching = False
+        self._unsearched -= reshaped
+        workspace.change(fresh)
+        workspace.found_below(places, homes)
+        for path in (*roots, *self.inbox.open) if places else ():
+            if not places.isdisjoint((path, *path.parents)):
+                self._unplaced[path] = None
+
+    def _store(self, job: Job, outcome: Outcome) -> None:
+        workspace, home = self._workspace, job.home
+        if not workspace.end(job, outcome):
+            return
+        self.views.remember(home, workspace.outcomes[home].files)
+        if card := outcome.card:
+            old, self.cards[home] = self.cards.get(home, Card(card.report)), card
+            self._has_news_for_client |= (old.obligations, old.findings) != (card.obligations, card.findings)
+            self.publisher.store(home, marks.diagnostics(card, self.mapper()), "obligations")
+        if job.audits:
+            self._progress.report(len(workspace.outcomes), len(workspace.homes))
+
+    def _step(self) -> None:
+        with self._surviving():
+            self._publish()
+        self._collecting.after(COLLECTION_PAUSE)
+        self._notify()
+
+    def _publish(self) -> None:
+        workspace, mapper = self._workspace, self.mapper()
+        if self._knows_all_tasks:
+            workspace.join()
+        for home in workspace.joint.changed - workspace.unaudited:
+            workspace.joint.changed.remove(home)
             self._has_news_for_client = True
-        for home, report in reports.items():
-            if report is not self.reports[home] and report != self.reports[home]:
-                self._has_news_for_client = True
-                self.publisher.store(home, diagnostics(report, mapper, self.views))
-        self.reports = reports
-        for path in touched:
-            self.publisher.repeat(path)
-        self.publisher.flush(mapper, is_done=True)
-        if self._has_news_for_client:
-            self._has_news_for_client = False
-            self._announce()
+            report = self.reports.get(home)
+            self.publisher.store(home, diagnostics(report, mapper, self.views) if report else {})
+            if report is None:
+                self.publisher.store(home, {}, "obligations")
+                self.cards.pop(home, None)
+                self.views.remember(home, {})
+        is_done = self._knows_all_tasks and not workspace.unaudited
+        self.publisher.flush(mapper, is_done)
+        if is_done:
+            self._progress.end()
+            if self._has_news_for_client:
+                self._has_news_for_client = False
+                self._announcing.after(ANNOUNCE_PAUSE_A_TASK * len(self.reports))
 
     def _announce(self) -> None:
         workspace = self._server.client_capabilities.workspace
@@ -318,22 +365,24 @@ class Session:
         if self._options.extended:
             self._server.protocol.notify(DID_CHANGE, {})
 
-    def _store(self, report: Report, by_file: ByFile) -> None:
-        self.reports[report.home] = report
-        self._has_news_for_client = True
-        self.publisher.store(report.home, by_file)
+    @contextlib.contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            log.exception("an update failed")
+            self._warn(f"specgap could not update its warnings: {error}")
 
-    def _roots(self) -> tuple[Path, ...]:
-        workspace = self._server.workspace
-        uris = [folder.uri for folder in workspace.folders.values()]
-        return tuple(sorted({path for uri in uris if (path := path_of(uri))}))
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            await self._stepped.wait()
 
-    def _notify_waiters(self) -> None:
+    def _notify(self) -> None:
         self._stepped.set()
         self._stepped = asyncio.Event()
 
     def _from_thread(self, action: Callable[[], None]) -> None:
-        if not self._loop.is_closed():
+        with contextlib.suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(action)
 
     def _warn(self, message: str) -> None:

@@ -1,17 +1,20 @@
 """Read-only views of test code that exists only in a patch or a commit."""
 
+import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from lsprotocol import types
 
-from specgap.lsp.mapper import Mapper
+from specgap.lsp.desk import Packed, TestFiles
+from specgap.lsp.mapper import Mapper, lines_of
 from specgap.model import Excerpt, Place, Report
 from specgap.positions import Lines
 from specgap.repair.edit import write_atomically
 from specgap.tasks.repositories import cache_folder
-from specgap.trees.tree import Tree, decode
+from specgap.trees.tree import decode
 
 SCHEME = "specgap:/"
 ID_LENGTH = 12
@@ -26,41 +29,43 @@ class Views:
 
     def __init__(self, are_virtual: bool) -> None:
         self.are_virtual = are_virtual
-        self._trees: dict[Path, Tree] = {}
+        self._files: dict[Path, TestFiles] = {}
 
-    def remember(self, home: Path, tests: Tree | None) -> None:
-        if tests:
-            self._trees[home] = tests
+    def remember(self, home: Path, files: TestFiles) -> None:
+        if files:
+            self._files[home] = files
         else:
-            self._trees.pop(home, None)
+            self._files.pop(home, None)
 
     def locations(self, report: Report, uses: Iterable[Excerpt], mapper: Mapper) -> list[types.Location]:
-        tree = self._trees.get(report.home)
-        views: dict[str, tuple[str, Lines]] = {}
+        files = self._files.get(report.home, {})
         found = []
         for use in uses:
-            if tree and (file := tree.file(use.path)):
+            if isinstance(file := files.get(use.path), Path):
                 found.append(mapper.location(Place(file, use.span)))
-            elif tree:
-                if use.path not in views:
-                    views[use.path] = self._view(tree, use.path)
-                uri, lines = views[use.path]
+            elif file:
+                uri, lines = self._view(file, use.path)
                 found.append(types.Location(uri, mapper.range_in(lines, use.span)))
         return found
 
     def content(self, uri: str) -> str | None:
         content_id, _, path = unquote(uri.removeprefix(SCHEME)).partition("/")
-        for tree in list(self._trees.values()):
-            if (tree.content_id(path) or "")[:ID_LENGTH] == content_id:
-                return decode(tree.read(path) or b"")
+        for files in self._files.values():
+            if isinstance(file := files.get(path), Packed) and file.content_id[:ID_LENGTH] == content_id:
+                return decode(_unpacked(file))
         return None
 
-    def _view(self, tree: Tree, path: str) -> tuple[str, Lines]:
-        name, data = f"{(tree.content_id(path) or '')[:ID_LENGTH]}/{path}", tree.read(path) or b""
+    def _view(self, packed: Packed, path: str) -> tuple[str, Lines]:
+        name, data = f"{packed.content_id[:ID_LENGTH]}/{path}", _unpacked(packed)
         if self.are_virtual:
-            return SCHEME + quote(name), Lines(decode(data))
+            return SCHEME + quote(name), lines_of(data)
         file = cache_folder().absolute() / "views" / name
         if not file.exists():
             write_atomically(file, data)
             file.chmod(READ_ONLY)
-        return file.as_uri(), Lines(decode(data))
+        return file.as_uri(), lines_of(data)
+
+
+@lru_cache(maxsize=8)
+def _unpacked(file: Packed) -> bytes:
+    return zlib.decompress(file.compressed)

@@ -1,102 +1,196 @@
 """Changes on disk. The server watches for itself, since not every editor offers to."""
 
-import contextlib
-from collections.abc import Callable, Collection, Iterable
-from os import fsdecode
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
-from watchdog import events
-from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from specgap.lsp.index import PathIndex
+from specgap.lsp.observer import Listener, Observer
 
-# Reads are left out, or the audit would set itself off.
-WRITES: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileDeletedEvent,
-    events.FileMovedEvent,
-    events.DirCreatedEvent,
-    events.DirDeletedEvent,
-    events.DirMovedEvent,
-]
 NOISE = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
 GIT_STATE = frozenset({"HEAD", "FETCH_HEAD", "index", "packed-refs", "refs", "reftable", "worktrees", "info"})
 
 
+class System(Protocol):
+    def watch(self, folder: Path, listener: Listener) -> Callable[[], None]: ...
+
+    def stop(self) -> None: ...
+
+
+def system() -> System:
+    if sys.platform == "linux":
+        from specgap.lsp.inotify import Inotify
+
+        return Inotify()
+    return Observer()
+
+
+class _Use(NamedTuple):
+    """A real folder in depth, or one `entry` of it, and the path by which a task knows that."""
+
+    folder: Path
+    entry: str | None
+    named: Path
+
+
+@dataclass
+class _Watch:
+    """`names` has the paths to tell of, by entry. `on_change` reads it from another thread."""
+
+    is_live: bool = False
+    end: Callable[[], None] = lambda: None
+    names: dict[str | None, frozenset[Path]] = field(default_factory=dict)
+
+
 class Watcher:
-    """`on_change(path, is_folder)` and `on_failure(message)` are called from other threads.
+    """`on_change(path, is_folder)` and `on_failure(message)` are called from other threads, the latter once.
 
     A folder is watched in depth. Its parent is watched for that one entry, as is a lone file's, because a
-    watch dies with its folder and must be made anew if another takes its place.
+    watch dies with its folder and must be made anew if another takes its place. `give_way` is called
+    between the steps of a long job, and may block.
     """
 
-    def __init__(self, on_change: Callable[[Path, bool], None], on_failure: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        system: System,
+        on_change: Callable[[Path, bool], None],
+        on_failure: Callable[[str], None],
+        give_way: Callable[[], object],
+    ) -> None:
+        self._system = system
         self._on_change = on_change
         self._on_failure = on_failure
-        self._observer = Observer()
-        self._observer.start()
-        self._roots: tuple[Path, ...] = ()
-        self._covered: set[Path] = set()
-        self._entries: set[Path] = set()
-        self._watches: dict[tuple[Path, bool], ObservedWatch | None] = {}
+        self._give_way = give_way
+        self._has_failed = False
+        self._uses: dict[Path, tuple[_Use, ...]] = {}
+        self._paths = PathIndex()
+        self._counts: Counter[_Use] = Counter()
+        self._deep: dict[Path, _Use] = {}
+        self._watches: dict[tuple[Path, bool], _Watch] = {}
 
-    def watch_roots(self, roots: tuple[Path, ...], replaced: Collection[Path]) -> None:
-        """`replaced` are the paths at which a folder may have come or gone."""
-        gone = {*replaced, *self._roots} - set(roots).difference(replaced)
-        for key in [key for key in self._watches if not gone.isdisjoint((key[0], *key[0].parents))]:
-            self._covered.clear()
-            if watch := self._watches.pop(key):
-                with contextlib.suppress(KeyError):
-                    self._observer.unschedule(watch)
-        self._roots = roots
-        self.watch_inputs(roots)
+    def update(
+        self, wanted: Collection[Path], unwanted: Collection[Path], replaced: Collection[Path]
+    ) -> set[Path]:
+        """Returns the paths that were not watched until now, at which a change may have been missed.
 
-    def watch_inputs(self, inputs: Iterable[Path]) -> None:
-        """Watch what a task reads outside the roots too: a checkout beside it, or through a link."""
-        for path in sorted(set(inputs) - self._covered):
-            self._covered.add(path)
-            above = (folder for folder in (path, *path.parents) if (folder, True) in self._watches)
-            if any(path.resolve() == folder.resolve() / path.relative_to(folder) for folder in above):
-                continue
-            if path.is_dir():
-                self._watch(path, recursive=True)
-            entry = next((entry for entry in (path, *path.parents) if entry.parent.is_dir()), path)
-            self._entries.add(entry)
-            self._watch(entry.parent, recursive=False)
+        `replaced` are the places at which a folder or a link may have come or gone.
+        """
+        again = {path for place in replaced for path in self._paths.within(place)}
+        self._forget(again)
+        fresh = set()
+        for path in sorted(
+            path for path in {*again, *wanted} if path not in unwanted and path not in self._uses
+        ):
+            self._give_way()
+            self._paths.add(path)
+            self._uses[path] = uses = tuple(self._uses_of(path))
+            fresh.update(use.named for use in uses if self._take(use))
+        self._forget(unwanted)
+        return fresh
 
     def stop(self) -> None:
-        self._observer.stop()
+        self._system.stop()
 
-    def _watch(self, folder: Path, recursive: bool) -> None:
-        if (folder, recursive) in self._watches:
+    def _forget(self, paths: Collection[Path]) -> None:
+        for path in paths:
+            self._paths.discard(path)
+            for use in self._uses.pop(path, ()):
+                self._release(use)
+
+    def _uses_of(self, path: Path) -> Iterator[_Use]:
+        real = _real(path)
+        for use in filter(None, map(self._deep.get, (path, *path.parents))):
+            if real == use.folder / path.relative_to(use.named):
+                yield from (use, *self._entries(use.named))
+                return
+        if os.path.isdir(real):  # noqa: PTH112
+            yield _Use(real, None, path)
+        yield from self._entries(path)
+
+    def _entries(self, path: Path) -> Iterator[_Use]:
+        """Where it is or would come, and the same for what it links to."""
+        if path in self._uses:
+            yield from (use for use in self._uses[path] if use.entry is not None)
             return
-        real = folder.resolve()
+        entry = _nearest(path)
+        yield _Use(_real(entry.parent), entry.name, entry)
+        if os.path.islink(entry):  # noqa: PTH114
+            target = _nearest(_real(entry))
+            yield _Use(target.parent, target.name, entry)
+
+    def _take(self, use: _Use) -> bool:
+        self._counts[use] += 1
+        key = use.folder, use.entry is None
+        watch = self._watches.setdefault(key, _Watch())
+        if watch.is_live and self._counts[use] > 1:
+            return False
+        watch.names[use.entry] = watch.names.get(use.entry, frozenset()) | {use.named}
+        if use.entry is None:
+            self._deep[use.named] = use
+        if not watch.is_live:
+            self._start(*key)
+        return True
+
+    def _release(self, use: _Use) -> None:
+        self._counts[use] -= 1
+        if self._counts[use]:
+            return
+        del self._counts[use]
+        key = use.folder, use.entry is None
+        names = self._watches[key].names
+        names[use.entry] -= {use.named}
+        if use.entry is None:
+            del self._deep[use.named]
+        if not names[use.entry]:
+            del names[use.entry]
+        if not names:
+            self._watches.pop(key).end()
+
+    def _start(self, folder: Path, is_deep: bool) -> None:
+        watch = self._watches[folder, is_deep]
+        watch.end()
+        watch.is_live = True
+
+        def enters(path: Path) -> bool:
+            self._give_way()
+            return _matters(path)
 
         def forward(path: Path, is_folder: bool) -> None:
-            named = folder / path.relative_to(real) if path.is_relative_to(real) else path
-            if _matters(named) if recursive else named in self._entries:
-                self._on_change(named, is_folder)
+            watch.is_live &= path != folder
+            if is_deep and path.is_relative_to(folder):
+                named = [
+                    top / path.relative_to(folder) for top in watch.names.get(None, ()) if _matters(path)
+                ]
+            elif path == folder:
+                named = [each for names in list(watch.names.values()) for each in names]
+            else:
+                named = list(watch.names.get(path.name, ()))
+            for each in named:
+                self._on_change(each, is_folder)
 
-        try:
-            watch = self._observer.schedule(
-                _Handler(forward), str(real), recursive=recursive, event_filter=WRITES
+        watch.end = self._system.watch(folder, Listener(forward, self._fail, enters if is_deep else None))
+
+    def _fail(self, folder: Path, error: OSError) -> None:
+        if not self._has_failed:
+            self._has_failed = True
+            self._on_failure(
+                f"specgap cannot watch {folder} ({error.strerror}), so it may miss changes on disk. "
+                "It still sees what this editor saves."
             )
-        except OSError as error:
-            watch = None
-            if recursive:
-                self._on_failure(
-                    f"specgap cannot watch {folder} ({error}), so it sees only what this editor saves."
-                )
-        self._watches[folder, recursive] = watch
 
 
-class _Handler(events.FileSystemEventHandler):
-    def __init__(self, forward: Callable[[Path, bool], None]) -> None:
-        self._forward = forward
+def _real(path: Path) -> Path:
+    """`Path.resolve` raises at a loop of links."""
+    return Path(os.path.realpath(path))
 
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        for name in filter(None, (event.src_path, event.dest_path)):
-            self._forward(Path(fsdecode(name)), event.is_directory)
+
+def _nearest(path: Path) -> Path:
+    """The path, or the first folder on the way to it that does not exist."""
+    return next((entry for entry in (path, *path.parents) if os.path.isdir(entry.parent)), path)  # noqa: PTH112
 
 
 def _matters(path: Path) -> bool:

@@ -1,126 +1,170 @@
-"""The tasks of an editor's workspace and their latest reports. One worker thread uses it at a time."""
+"""The tasks of an editor's workspace, what is known of each, and what is due. It does no I/O."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from specgap.audit.auditor import Auditor
-from specgap.audit.reach import with_reach
-from specgap.audit.waivers import with_stale_waivers
-from specgap.model import Confidence, Report
-from specgap.obligations.model import Card
-from specgap.runs.proofs import with_proofs
-from specgap.scores.evidence import Evidence
-from specgap.tasks.discovery import enclosing_task, is_searched, scope_of, task_folders
-from specgap.tasks.folder import FolderTask
-from specgap.trees.files import Changes, Files
-from specgap.trees.tree import Tree
+from specgap.lsp.desk import TASKS_KEPT, Job, Outcome
+from specgap.lsp.index import PathIndex, Readers
+from specgap.lsp.joint import Joint
 
-if TYPE_CHECKING:
-    from specgap.obligations.preflight import Preflight
+CHANGES_KEPT = 256
+"""A desk that has missed more than this many is told that everything has changed."""
 
-Buffers = Mapping[Path, str]
+
+@dataclass
+class _Running:
+    job: Job
+    missed: set[Path] = field(default_factory=set)
 
 
 class Workspace:
-    """Tasks are known by their folders. Those in `stale` are due for an audit.
+    """Tasks are known by their folders. Those edited most recently are `near`, and have the server's desk.
 
-    Those in `unreviewed` have had it, and are due for their preflight.
+    A task is in `unaudited` from a change until the end of an audit that began after it, and then in
+    `unreviewed` until the end of its preflight.
     """
 
-    def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
-        self._repos = repos
-        self._min_confidence = min_confidence
-        self._roots: tuple[Path, ...] = ()
-        self._strays: set[Path] = set()
-        self._below_roots: set[Path] = set()
-        self._auditors: dict[Path, Auditor] = {}
-        self._reports: dict[Path, Report] = {}
-        self._evidence = Evidence()
-        self._preflights: dict[Path, Preflight] = {}
-        self.stale: dict[Path, None] = {}
-        self.unreviewed: dict[Path, None] = {}
+    def __init__(self) -> None:
+        self.roots: tuple[Path, ...] = ()
+        self.homes: set[Path] = set()
+        self.outcomes: dict[Path, Outcome] = {}
+        self.readers = Readers()
+        self.joint = Joint()
+        self.unaudited: set[Path] = set()
+        self.unreviewed: set[Path] = set()
+        self._stale: dict[Path, None] = {}
+        self._running: dict[Path, _Running] = {}
+        self._failed: set[Path] = set()
+        self._recent: dict[Path, None] = {}
+        self._found = PathIndex()
+        self._around: dict[Path, Path] = {}
+        self._untold: dict[bool, set[Path]] = {True: set(), False: set()}
 
-    def update(
-        self, roots: tuple[Path, ...], buffers: Buffers, changed: Collection[Path], reshaped: Collection[Path]
-    ) -> None:
-        """Take in what happened. `reshaped` are the changed paths that may have made or unmade a task."""
-        strays = {path for path in buffers if not any(path.is_relative_to(root) for root in roots)}
-        files = Files(buffers)
-        if (roots, strays) != (self._roots, self._strays):
-            reshaped = [*reshaped, *set(roots).symmetric_difference(self._roots), *(strays ^ self._strays)]
-            self._roots, self._strays = roots, strays
-        if reshaped:
-            self._discover(set(map(scope_of, reshaped)), files)
-        changes = Changes(changed)
-        self.renew(self._evidence.forget(changes))
-        self.stale.update((home, None) for home, auditor in self._auditors.items() if auditor.forget(changes))
+    @property
+    def near(self) -> list[Path]:
+        """A lone task needs no second process."""
+        return list(islice(self.homes if len(self.homes) == 1 else reversed(self._recent), TASKS_KEPT))
+
+    def change(self, paths: Collection[Path]) -> None:
+        for is_near, untold in self._untold.items():
+            untold.update(paths)
+            if len(untold) > CHANGES_KEPT:
+                self._untold[is_near] = {Path(path.anchor) for path in untold}
+        for running in self._running.values():
+            running.missed.update(paths)
+        self.renew(self.readers.of(paths))
+
+    def renew(self, homes: Iterable[Path]) -> None:
+        for home in sorted(home for home in homes if home in self.homes and home not in self._stale):
+            self._stale[home] = None
+            self.unaudited.add(home)
 
     def retry_failed(self) -> None:
         """What a failed task lacked, a repository say, may have come where nothing watches."""
-        self.stale.update((home, None) for home, report in self._reports.items() if report.errors)
+        self.renew(self._failed)
 
-    def renew(self, homes: Collection[Path]) -> None:
-        self.stale.update((home, None) for home in homes if home in self._auditors)
+    def concerned_with(self, path: Path) -> set[Path]:
+        """The tasks that may have something to say about a file."""
+        return {*self.readers.of([path]), *self.homes.intersection(path.parents)}
 
-    def has_solution(self, home: Path) -> bool:
-        code = self._auditors[home].code
-        return bool(code and code.solution)
+    def owners_of(self, path: Path) -> set[Path]:
+        """The task that an open file is in, or else those that read it, as they might a checkout."""
+        return {self._around[path]} if path in self._around else self.concerned_with(path)
 
-    def concerned_with(self, paths: Collection[Path], homes: Iterable[Path]) -> list[Path]:
-        """Those of the tasks that may have something to say about one of the files."""
-        above = {folder for path in paths for folder in (path, *path.parents)}
-        return [home for home in homes if home in above or not above.isdisjoint(self._auditors[home].inputs)]
+    def attend_to(self, path: Path) -> None:
+        """Serve this file's tasks first, unless it is one that many share."""
+        owners = self.owners_of(path)
+        for home in owners if len(owners) <= TASKS_KEPT else ():
+            self._recent.pop(home, None)
+            self._recent[home] = None
 
-    def audit(self, home: Path, buffers: Buffers) -> Report:
-        del self.stale[home]
-        self.unreviewed[home] = None
-        auditor = self._auditors[home]
-        report = self._evidence.join(auditor.run(buffers), lambda: auditor.tests)
-        self._reports[home] = with_proofs(report, auditor.source, self._repos, auditor.code, buffers)
-        return self._reports[home]
+    def found_around(self, path: Path, home: Path | None) -> None:
+        """The task around an open file or a root. A closed file has none."""
+        old = self._around.pop(path, None)
+        if home:
+            self._around[path] = home
+        self._recount([old] if old else [], [home] if home else [])
 
-    def review(self, home: Path, buffers: Buffers) -> Card:
-        from specgap.obligations.kept import with_kept_verdicts
-        from specgap.obligations.preflight import Preflight
+    def found_below(self, places: Collection[Path], homes: Collection[Path]) -> None:
+        """All the tasks at and below some places."""
+        old = [home for place in places for home in self._found.within(place)]
+        for home in set(old).difference(homes):
+            self._found.discard(home)
+        for home in homes:
+            self._found.add(home)
+            if home not in self.homes:
+                # It may be a link, and is then watched before it is read.
+                self.readers.store(home, {home})
+        self._recount(old, homes)
 
-        del self.unreviewed[home]
-        auditor = self._auditors[home]
-        if home not in self._preflights:
-            self._preflights[home] = Preflight(auditor)
-        return with_kept_verdicts(auditor, self._preflights[home].run(self._reports[home], buffers), buffers)
+    def next_audit(self, is_near: bool) -> Path | None:
+        near = self.near
+        if is_near:
+            return next((home for home in near if home in self._stale), None)
+        self.renew(self.unreviewed.difference(near, self._running))
+        queues = (filter(self._stale.__contains__, reversed(self._recent)), self._stale)
+        return next((home for queue in queues for home in queue if home not in near), None)
 
-    def reports(self) -> dict[Path, Report]:
-        """Every task's report, with the findings that take all the tasks to see."""
-        ordered = [self._reports[home] for home in self._auditors if home in self._reports]
-        roots = (*self._roots, *self._auditors)
-        chained = with_reach(
-            ordered, lambda asked: (self._auditors[ordered[n].home].still_blocked(gaps) for n, gaps in asked)
+    def next_review(self) -> Path | None:
+        return next(
+            (home for home in self.near if home in self.unreviewed and home not in self.unaudited), None
         )
-        return {report.home: report for report in with_stale_waivers(chained, roots)}
 
-    def inputs(self, home: Path) -> set[Path]:
-        return self._auditors[home].inputs | self._evidence.inputs(home)
+    def begin(self, home: Path, buffers: Mapping[Path, str], is_near: bool) -> Job:
+        """A near task's audit and preflight are two jobs, so that the gaps need not wait."""
+        audits, changed = home in self._stale, frozenset(self._untold[is_near])
+        self._stale.pop(home, None)
+        self._untold[is_near].clear()
+        gaps = self.joint.questions.get(home, ())
+        job = Job(home, buffers, changed, audits, not (is_near and audits), gaps)
+        self._running[home] = _Running(job)
+        return job
 
-    def tests(self, home: Path) -> Tree | None:
-        return self._auditors[home].tests
+    def end(self, job: Job, outcome: Outcome) -> bool:
+        """Whether the outcome counts. Its task may have gone, or have been begun again at the other desk."""
+        home, running = job.home, self._running.get(job.home)
+        if running is None or running.job is not job:
+            return False
+        del self._running[home]
+        (self.unreviewed.discard if outcome.card else self.unreviewed.add)(home)
+        (self._failed.add if outcome.report.errors else self._failed.discard)(home)
+        if (old := self.outcomes.get(home)) and not outcome.card:
+            files = {**old.files, **outcome.files}
+            outcome = replace(outcome, card=old.card, card_inputs=old.card_inputs, files=files)
+        self.outcomes[home] = outcome
+        self.readers.store(home, outcome.inputs | outcome.card_inputs)
+        if job.audits or not old or old.report is not outcome.report:
+            self.joint.put(outcome.report, job.gaps, outcome.still_blocked)
+        if home in self.readers.of(running.missed):
+            self.renew([home])
+        if home not in self._stale:
+            self.unaudited.discard(home)
+        self.joint.join_chain(home, self.unaudited)
+        self._ask()
+        return True
 
-    def _discover(self, places: set[Path], files: Files) -> None:
-        """Look again at and below the places, and keep the tasks that were found elsewhere."""
-        known = self._auditors
-        self._below_roots = {home for home in self._below_roots if places.isdisjoint((home, *home.parents))}
-        for root in self._roots:
-            tops = {root} if not places.isdisjoint((root, *root.parents)) else places
-            for place in tops:
-                if tops.isdisjoint(place.parents) and is_searched(place, root, self._below_roots):
-                    self._below_roots.update(task.home for task in task_folders(place, files))
-        found = [FolderTask(home) for home in self._below_roots]
-        found += [task for path in (*self._roots, *self._strays) if (task := enclosing_task(path, files))]
-        self._auditors = {
-            task.home: known.get(task.home) or Auditor(task, self._repos, self._min_confidence)
-            for task in sorted(found, key=lambda task: task.home)
-        }
-        self._reports = {home: report for home, report in self._reports.items() if home in self._auditors}
-        self._preflights = {home: each for home, each in self._preflights.items() if home in self._auditors}
-        self.unreviewed = {home: None for home in self.unreviewed if home in self._auditors}
-        self.stale = {home: None for home in self._auditors if home in self.stale or home not in known}
+    def join(self) -> None:
+        """For when no search is due."""
+        if not self.unaudited:
+            self.joint.join_all(self.roots)
+            self._ask()
+
+    def _ask(self) -> None:
+        self.renew(self.joint.asked)
+        self.joint.asked.clear()
+
+    def _recount(self, old: Iterable[Path], found: Collection[Path]) -> None:
+        if gone := {home for home in old if home not in found and home not in self._found}:
+            gone.difference_update(self._around.values())
+        for home in gone:
+            for homes in (self.homes, self.unaudited, self.unreviewed, self._failed):
+                homes.discard(home)
+            for kept in (self.outcomes, self._stale, self._running, self._recent):
+                kept.pop(home, None)
+            self.readers.store(home, frozenset())
+            self.joint.remove(home)
+        new = set(found) - self.homes
+        self.homes |= new
+        self.renew(new)

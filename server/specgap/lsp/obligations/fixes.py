@@ -1,6 +1,6 @@
 """What can be done about an obligation. Each is a command, which the quick fixes and the view both call."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,8 +94,8 @@ def commands_for(obligation: Obligation, can_run: bool) -> list[str]:
 
 
 def code_actions(
-    cards: Mapping[Path, Card],
-    runnable: set[Path],
+    cards: Iterable[Card],
+    can_run: Callable[[Path], bool],
     mapper: Mapper,
     path: Path,
     params: types.CodeActionParams,
@@ -104,14 +104,14 @@ def code_actions(
     """An extended client asks for the reason of a dismissal, and any other writes a placeholder."""
     if not is_wanted(QUICK_FIX, params.context):
         return
-    found = list(under(cards.values(), mapper, path, mapper.span(path, params.range)))
+    found = list(under(cards, mapper, path, mapper.span(path, params.range)))
     for card, obligation, place in found:
         fixed = [
             d
             for d in params.context.diagnostics
             if (d.source, d.code, d.range) == (SOURCE, UNENFORCED_OBLIGATION.name, mapper.range(place))
         ]
-        for command in commands_for(obligation, card.report.home in runnable):
+        for command in commands_for(obligation, can_run(card.report.home)):
             title = TITLES[command].format(as_code(obligation.id) if found[1:] else "this obligation")
             argument = {"path": str(card.report.home), "obligation": obligation.id}
             if command == DISMISS and is_extended:

@@ -1,0 +1,77 @@
+"""The process that audits the tasks which nobody is editing.
+
+In a thread they would hold the interpreter's lock, and make each keystroke wait for it.
+"""
+
+import contextlib
+import pickle
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from specgap.audit.workers import collect_now_and_then, collect_seldom
+from specgap.lsp.desk import Desk, Job, Outcome, failed
+from specgap.model import Confidence
+
+# Without -P it would import from its working folder, which is the user's workspace.
+COMMAND = (sys.executable, "-P", "-m", __name__)
+
+
+class Worker:
+    """Starts with its first job, and again after `stop`."""
+
+    def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
+        self._settings = repos, min_confidence
+        self._process: subprocess.Popen[bytes] | None = None
+        self._buffers: object = None
+
+    def work(self, job: Job) -> Outcome:
+        """Blocks, and never raises. The buffers are sent only when they are new."""
+        try:
+            process = self._started()
+            assert process.stdin
+            assert process.stdout
+            buffers, self._buffers = None if job.buffers is self._buffers else job.buffers, job.buffers
+            pickle.dump((self._settings, buffers, replace(job, buffers={})), process.stdin)
+            process.stdin.flush()
+            outcome: Outcome = pickle.load(process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            self.stop()
+            return failed(job.home, "the process that audited it died; it may have run out of memory")
+        return outcome
+
+    def stop(self) -> None:
+        """Its git processes end by themselves, as their input closes."""
+        process, self._process = self._process, None
+        if process:
+            with contextlib.suppress(OSError), process:
+                process.kill()
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        if self._process and self._process.poll() is not None:
+            self.stop()
+        if self._process is None:
+            self._process = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._buffers = None
+        return self._process
+
+
+def _serve() -> None:
+    """Until the server closes the pipe, or dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
+    jobs, outcomes, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    desk, buffers = None, {}
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            settings, new, job = pickle.load(jobs)
+            desk, buffers = desk or Desk(*settings), buffers if new is None else new
+            outcomes.write(pickle.dumps(desk.work(replace(job, buffers=buffers))))
+            outcomes.flush()
+            collect_now_and_then()
+
+
+if __name__ == "__main__":
+    _serve()
