@@ -4,6 +4,7 @@ The server has one desk for the tasks being edited, and its worker process has a
 """
 
 import logging
+import pickle
 import zlib
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from specgap.audit.auditor import Auditor
 from specgap.audit.reach import Blocked, Heirloom
-from specgap.model import Confidence, Excerpt, Place, Report, SpecgapError, Symbol
+from specgap.model import Confidence, Excerpt, Place, Report, Roster, SpecgapError, Symbol
 from specgap.obligations.model import Card
 from specgap.runs.proofs import with_proofs
 from specgap.scores.evidence import Evidence
@@ -64,6 +65,21 @@ class Outcome:
     files: TestFiles = field(default_factory=dict)
     has_solution: bool = False
     still_blocked: Answer = None
+    packed_roster: bytes | None = None
+
+    def packed(self) -> "Outcome":
+        """The roster is nine tenths of a report, and only `specgap/tasks` has a use for it."""
+        report = replace(self.report, roster=Roster())
+        roster = zlib.compress(pickle.dumps(self.report.roster), 1)
+        card = self.card and replace(self.card, report=report)
+        return replace(self, report=report, card=card, packed_roster=roster)
+
+    @property
+    def roster(self) -> Roster:
+        if self.packed_roster is None:
+            return self.report.roster
+        roster: Roster = pickle.loads(zlib.decompress(self.packed_roster))
+        return roster
 
 
 @dataclass

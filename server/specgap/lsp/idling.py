@@ -4,6 +4,10 @@ import asyncio
 import gc
 from collections.abc import Callable
 
+SHORT_PAUSE, LONG_PAUSE = 0.02, 3.0
+FEW_OBJECTS = 2_000
+MOST_PUT_OFF = 25
+
 
 class Debounce:
     def __init__(self, action: Callable[[], object]) -> None:
@@ -28,13 +32,28 @@ class Debounce:
         self._action()
 
 
-def put_off_collections() -> None:
-    """A full collection goes over every report, so it seldom comes by itself. The modules are left out."""
-    gc.freeze()
-    gc.set_threshold(5_000, 4, 50)
+class Collector:
+    """Collects garbage between edits. During one it would add up to 20 ms, and more with many reports."""
 
+    def __init__(self) -> None:
+        gc.freeze()
+        gc.set_threshold(50_000, 2, 10)
+        self._young = Debounce(self._collect_young)
+        self._old = Debounce(self._collect_old)
 
-def collect_garbage() -> None:
-    """Unless little was made since the last time."""
-    if gc.get_count()[2]:
-        gc.collect()
+    def schedule(self) -> None:
+        self._young.after(SHORT_PAUSE)
+        self._old.after(LONG_PAUSE)
+
+    def cancel(self) -> None:
+        self._young.cancel()
+        self._old.cancel()
+
+    def _collect_young(self) -> None:
+        new, _, collections = gc.get_count()
+        if new > FEW_OBJECTS:
+            gc.collect(1 if collections < MOST_PUT_OFF else 2)
+
+    def _collect_old(self) -> None:
+        if gc.get_count()[2]:
+            gc.collect()

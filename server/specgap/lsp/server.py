@@ -18,7 +18,6 @@ from specgap.lsp.actions import FIX_ALL, QUICK_FIX, Actions
 from specgap.lsp.buffers import PROSE
 from specgap.lsp.diagnostics import SOURCE
 from specgap.lsp.hover import hover
-from specgap.lsp.idling import put_off_collections
 from specgap.lsp.mapper import path_of
 from specgap.lsp.obligations import fixes
 from specgap.lsp.obligations.assuring import assure_chosen
@@ -107,7 +106,6 @@ def serve(repos: Path | None, min_confidence: Confidence) -> None:
     server.options = Options(str(repos) if repos else None, min_confidence)
     # pygls warns of each cancellation that comes after its answer, which editors send all the time.
     logging.getLogger("pygls").setLevel(logging.ERROR)
-    put_off_collections()
     server.start_io()
     raise SystemExit(server.exit_status)
 
@@ -261,7 +259,7 @@ async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.Co
 @server.feature("specgap/tasks")
 async def tasks(ls: Server, params: object = None) -> dict[str, Any]:
     await ls.session.reviewed()
-    return document([report for _, report in sorted(ls.session.reports.items())])
+    return document(ls.session.whole_reports())
 
 
 @server.feature("specgap/overview")

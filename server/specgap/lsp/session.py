@@ -9,6 +9,7 @@ import contextlib
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -21,7 +22,7 @@ from specgap.lsp import search
 from specgap.lsp.buffers import PROSE
 from specgap.lsp.desk import TASKS_KEPT, Desk, Job, Outcome
 from specgap.lsp.diagnostics import diagnostics
-from specgap.lsp.idling import Debounce, collect_garbage
+from specgap.lsp.idling import Collector, Debounce
 from specgap.lsp.inbox import Inbox, News
 from specgap.lsp.mapper import Mapper, path_of
 from specgap.lsp.obligations import marks
@@ -46,8 +47,8 @@ REVIEW_PAUSE = 0.25
 """A preflight cannot be interrupted, so it waits for a pause in the typing unless a request needs it."""
 ANNOUNCE_PAUSE_A_TASK = 0.0005
 """The client answers by asking for an overview, whose cost grows with the tasks."""
-COLLECTION_PAUSE = 3.0
-WORKER_PAUSE = 30.0
+WORKER_PAUSE, LONG_SCAN = 30.0, 50
+"""An idle worker ends, and gives its memory back. After so many tasks in a row it does so at once."""
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +89,7 @@ class Session:
         self._stepped = asyncio.Event()
         self._reviewing = Debounce(self._notify)
         self._announcing = Debounce(self._announce)
-        self._collecting = Debounce(collect_garbage)
+        self._collecting = Collector()
         self._dismissing = Debounce(self._worker.stop)
         self._loops = [loop.create_task(self._serve_near()), loop.create_task(self._serve_far())]
 
@@ -130,6 +131,11 @@ class Session:
         """Whether the task's gaps can be proved, and its obligations assured."""
         outcome = self._workspace.outcomes.get(home)
         return self._options.trusted and outcome is not None and outcome.has_solution
+
+    def whole_reports(self) -> list[Report]:
+        """In order, and with their rosters."""
+        outcomes = self._workspace.outcomes
+        return [replace(self.reports[home], roster=outcomes[home].roster) for home in sorted(self.reports)]
 
     def reports_on(self, path: Path) -> list[Report]:
         homes = sorted(self._workspace.concerned_with(path))
@@ -241,14 +247,19 @@ class Session:
         workspace = self._workspace
         await self._progress.begin()
         self._step()
+        in_a_row = 0
         while True:
             stepped = self._stepped
             with self._surviving():
                 if workspace.readers.due or self._reshaped:
                     await self._search()
                 elif home := workspace.next_audit(is_near=False):
+                    in_a_row += 1
                     await self._work_far(home)
                 else:
+                    if in_a_row:
+                        self._dismissing.after(WORKER_PAUSE if in_a_row < LONG_SCAN else 0)
+                    in_a_row = 0
                     await stepped.wait()
                     continue
             self._step()
@@ -261,11 +272,11 @@ class Session:
         job = self._workspace.begin(home, self._mapper.files.buffers, is_near=False)
         self._dismissing.cancel()
         self._store(job, await asyncio.to_thread(self._worker.work, job))
-        self._dismissing.after(WORKER_PAUSE)
 
     async def _at_desk(self, work: Callable[[], T]) -> T:
         """Searches and new watches pause meanwhile."""
         self._desk_is_free.clear()
+        self._collecting.cancel()
         try:
             return await asyncio.to_thread(work)
         finally:
@@ -334,7 +345,8 @@ class Session:
     def _step(self) -> None:
         with self._surviving():
             self._publish()
-        self._collecting.after(COLLECTION_PAUSE)
+        if self._desk_is_free.is_set():
+            self._collecting.schedule()
         self._notify()
 
     def _publish(self) -> None:

@@ -4,6 +4,7 @@ In a thread they would hold the interpreter's lock, and make each keystroke wait
 """
 
 import contextlib
+import gc
 import pickle
 import signal
 import subprocess
@@ -61,6 +62,7 @@ class Worker:
 def _serve() -> None:
     """Until the server closes the pipe, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()
     collect_seldom()
     jobs, outcomes, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     desk, buffers = None, {}
@@ -68,7 +70,7 @@ def _serve() -> None:
         while True:
             settings, new, job = pickle.load(jobs)
             desk, buffers = desk or Desk(*settings), buffers if new is None else new
-            outcomes.write(pickle.dumps(desk.work(replace(job, buffers=buffers))))
+            outcomes.write(pickle.dumps(desk.work(replace(job, buffers=buffers)).packed()))
             outcomes.flush()
             collect_now_and_then()
 
