@@ -20,6 +20,7 @@ from specgap.obligations.model import Card
 from specgap.runs.proofs import with_proofs
 from specgap.scores.evidence import Evidence
 from specgap.tasks.folder import FolderTask
+from specgap.tasks.rows import row_of
 from specgap.trees.files import Changes
 from specgap.trees.tree import Tree
 
@@ -44,7 +45,10 @@ Answer = Mapping[Symbol, Blocked] | None
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`changed` is all that did since the desk's last job. `gaps` are those of earlier tasks in a chain."""
+    """`changed` is all that did since the desk's last job. `gaps` are those of earlier tasks in a chain.
+
+    With a `row`, the home is a data set, and only that line of it is audited.
+    """
 
     home: Path
     buffers: Mapping[Path, str]
@@ -52,6 +56,7 @@ class Job:
     audits: bool
     reviews: bool
     gaps: tuple[Heirloom, ...] = ()
+    row: str | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,9 @@ class Desk:
             return failed(job.home, f"a fault in specgap: {type(error).__name__}: {error}")
 
     def _work(self, job: Job) -> Outcome:
+        if job.row is not None:
+            auditor = Auditor(row_of(job.home, job.row), self._repos, self._min_confidence)
+            return Outcome(auditor.run(job.buffers), frozenset())
         if job.changed:
             changes = Changes(job.changed)
             self._evidence.forget(changes)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lsprotocol import types
 
@@ -40,23 +40,43 @@ class Overview:
     unenforced: int = 0
 
 
-def overview(
-    reports: Sequence[Report],
-    show: Collection[str],
-    mapper: Mapper,
-    views: Views,
-    can_prove: Callable[[Report, Need], bool],
-    cards: Mapping[Path, Card],
-    can_run: Callable[[Path], bool],
-) -> Overview:
-    ranked = sorted(
-        reports, key=lambda report: (-report.blocked_tests, not report.errors, report.id, report.home)
-    )
-    tasks = (
-        _Task(report, show, mapper, views, can_prove, cards.get(report.home), can_run(report.home))
-        for report in ranked
-    )
-    nodes = [node for task in tasks if (node := task.node()).children]
+class _Made(NamedTuple):
+    report: Report
+    card: Card | None
+    show: Collection[str]
+    node: Node
+
+
+class Overviews:
+    """Keeps each task's node for as long as its report and card last."""
+
+    def __init__(self, views: Views, can_prove: Callable[[Report, Need], bool]) -> None:
+        self._views = views
+        self._can_prove = can_prove
+        self._made: dict[Path, _Made] = {}
+
+    def of(
+        self,
+        reports: Sequence[Report],
+        show: Collection[str],
+        mapper: Mapper,
+        cards: Mapping[Path, Card],
+        can_run: Callable[[Path], bool],
+    ) -> Overview:
+        made = {}
+        for report in sorted(reports, key=lambda r: (-r.blocked_tests, not r.errors, r.id, r.home)):
+            home, card = report.home, cards.get(report.home)
+            old = self._made.get(home)
+            if old and old.report is report and old.card is card and old.show == show:
+                made[home] = old
+            else:
+                task = _Task(report, show, mapper, self._views, self._can_prove, card, can_run(home))
+                made[home] = _Made(report, card, show, task.node())
+        self._made = made
+        return _overview(reports, cards, [each.node for each in made.values() if each.node.children])
+
+
+def _overview(reports: Sequence[Report], cards: Mapping[Path, Card], nodes: list[Node]) -> Overview:
     gaps = sum(len(report.gaps) for report in reports)
     unsure = sum(not report.is_complete for report in reports)
     if not reports:

@@ -1,6 +1,6 @@
 """Warnings on the rows of the `.jsonl` data sets that are open.
 
-They are audited beside the session's loop, a row at a time and only while that has nothing to do.
+They are audited by a worker of their own, a row at a time and only while the session has nothing else to do.
 """
 
 import asyncio
@@ -12,15 +12,17 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from specgap.audit.auditor import Auditor
+from specgap.lsp.desk import Job
 from specgap.lsp.diagnostics import INVALID_TASK
+from specgap.lsp.idling import Debounce
 from specgap.lsp.mapper import Mapper
 from specgap.lsp.options import Options
 from specgap.lsp.publisher import Publisher
 from specgap.lsp.row_marks import marks
+from specgap.lsp.worker import IDLE_SECONDS, Worker
 from specgap.positions import LINE_END
 from specgap.tasks.manifest import MANIFEST
-from specgap.tasks.rows import lines_are_rows, row_of
+from specgap.tasks.rows import lines_are_rows
 
 SUFFIXES = (".jsonl", ".ndjson")
 PUBLISH_EVERY = 0.5
@@ -40,7 +42,8 @@ class Sheet:
 
 class OpenRows:
     def __init__(self, options: Options, publisher: Publisher, idle: Callable[[], Awaitable[None]]) -> None:
-        self._options = options
+        self._worker = Worker(options.repos_folder, options.min_confidence)
+        self._dismissing = Debounce(self._worker.stop)
         self._publisher = publisher
         self._idle = idle
         self._sheets: dict[Path, Sheet] = {}
@@ -50,6 +53,8 @@ class OpenRows:
     def stop(self) -> None:
         if self._task:
             self._task.cancel()
+        self._dismissing.cancel()
+        self._worker.stop()
 
     async def settled(self, path: Path | None) -> None:
         if self._task and path in self._sheets:
@@ -94,7 +99,9 @@ class OpenRows:
         while True:
             await self._idle()
             if (path := self._next()) is None:
+                self._dismissing.after(IDLE_SECONDS)
                 return
+            self._dismissing.cancel()
             sheet, mapper = self._sheets[path], self._mapper
             row = sheet.pending[-1]
             found = await asyncio.to_thread(self._audit, path, row, mapper)
@@ -107,8 +114,8 @@ class OpenRows:
                     published = time.monotonic()
 
     def _audit(self, path: Path, row: str, mapper: Mapper) -> list[types.Diagnostic]:
-        auditor = Auditor(row_of(path, row), self._options.repos_folder, self._options.min_confidence)
-        return marks(auditor.run(mapper.files.buffers), row, mapper)
+        job = Job(path, mapper.files.buffers, frozenset(), audits=True, reviews=False, row=row)
+        return marks(self._worker.work(job).report, row, mapper)
 
     def _store(self, path: Path) -> None:
         found = self._sheets[path].diagnostics() if path in self._sheets else []

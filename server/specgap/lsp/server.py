@@ -23,7 +23,7 @@ from specgap.lsp.obligations import fixes
 from specgap.lsp.obligations.assuring import assure_chosen
 from specgap.lsp.obligations.marks import with_hover
 from specgap.lsp.options import Options
-from specgap.lsp.overview import Overview, overview
+from specgap.lsp.overview import Overview, Overviews
 from specgap.lsp.proving import Job, Prover, prove_gaps, unlinked
 from specgap.lsp.session import Session
 from specgap.model import Confidence, Report, SpecgapError
@@ -51,6 +51,10 @@ class Server(LanguageServer):
     @cached_property
     def prover(self) -> Prover:
         return Prover(self, self.options)
+
+    @cached_property
+    def overviews(self) -> Overviews:
+        return Overviews(self.session.views, self.session.can_prove)
 
     def actions(self) -> Actions:
         return Actions(
@@ -187,6 +191,7 @@ async def pull_file(
 async def pull_workspace(
     ls: Server, params: types.WorkspaceDiagnosticParams
 ) -> types.WorkspaceDiagnosticReport:
+    await ls.session.paused()
     await (ls.session.settled() if ls.session.publisher.refreshes else ls.session.reviewed())
     previous = {path_of(result.uri): result.value for result in params.previous_result_ids}
     return types.WorkspaceDiagnosticReport(ls.session.publisher.of_workspace(ls.session.mapper(), previous))
@@ -269,12 +274,10 @@ async def on_overview(ls: Server, params: object = None) -> Overview:
     await (session.settled() if ls.options.extended else session.reviewed())
     show = getattr(params, "show", ["gap"])
     return await asyncio.to_thread(
-        overview,
+        ls.overviews.of,
         list(session.reports.values()),
         show,
         session.mapper(),
-        session.views,
-        session.can_prove,
         dict(session.cards),
         session.can_run,
     )

@@ -32,7 +32,7 @@ from specgap.lsp.publisher import Publisher
 from specgap.lsp.rows import OpenRows
 from specgap.lsp.views import Views
 from specgap.lsp.watcher import Watcher, system
-from specgap.lsp.worker import Worker
+from specgap.lsp.worker import IDLE_SECONDS, Worker
 from specgap.lsp.workspace import Workspace
 from specgap.model import Need, Report
 from specgap.obligations.model import Card
@@ -47,8 +47,8 @@ REVIEW_PAUSE = 0.25
 """A preflight cannot be interrupted, so it waits for a pause in the typing unless a request needs it."""
 ANNOUNCE_PAUSE_A_TASK = 0.0005
 """The client answers by asking for an overview, whose cost grows with the tasks."""
-WORKER_PAUSE, LONG_SCAN = 30.0, 50
-"""An idle worker ends, and gives its memory back. After so many tasks in a row it does so at once."""
+LONG_SCAN = 50
+"""After so many tasks in a row, the worker is stopped as soon as it is idle."""
 
 log = logging.getLogger(__name__)
 
@@ -84,6 +84,7 @@ class Session:
         self._unsearched: set[Path] = set()
         self._is_searching = False
         self._waiting_for_cards = 0
+        self._gists: dict[Path, object] = {}
         self._has_news_for_client = True
 
         self._stepped = asyncio.Event()
@@ -173,6 +174,10 @@ class Session:
         finally:
             self._waiting_for_cards -= 1
 
+    async def paused(self) -> None:
+        """Wait for a pause in the typing, before work on the whole workspace."""
+        await self._until(lambda: not self._reviewing.is_waiting)
+
     def _is_clear(self, path: Path | None, due: set[Path]) -> bool:
         if path is None or path not in self.inbox.open:
             return self.inbox.is_empty and self._knows_all_tasks and not due
@@ -258,7 +263,7 @@ class Session:
                     await self._work_far(home)
                 else:
                     if in_a_row:
-                        self._dismissing.after(WORKER_PAUSE if in_a_row < LONG_SCAN else 0)
+                        self._dismissing.after(IDLE_SECONDS if in_a_row < LONG_SCAN else 0)
                     in_a_row = 0
                     await stepped.wait()
                     continue
@@ -355,8 +360,10 @@ class Session:
             workspace.join()
         for home in workspace.joint.changed - workspace.unaudited:
             workspace.joint.changed.remove(home)
-            self._has_news_for_client = True
             report = self.reports.get(home)
+            self._has_news_for_client |= self._gists.pop(home, None) != (gist := self._gist(home))
+            if gist:
+                self._gists[home] = gist
             self.publisher.store(home, diagnostics(report, mapper, self.views) if report else {})
             if report is None:
                 self.publisher.store(home, {}, "obligations")
@@ -369,6 +376,18 @@ class Session:
             if self._has_news_for_client:
                 self._has_news_for_client = False
                 self._announcing.after(ANNOUNCE_PAUSE_A_TASK * len(self.reports))
+
+    def _gist(self, home: Path) -> object:
+        """What the overview and the lenses show of a task. Most keystrokes in its text leave that alone."""
+        if not (report := self.reports.get(home)):
+            return None
+        bare = replace(report, text=None, addendum=None)
+        return (
+            bare,
+            report.text and report.text.file,
+            self._workspace.outcomes[home].files,
+            self.can_run(home),
+        )
 
     def _announce(self) -> None:
         workspace = self._server.client_capabilities.workspace

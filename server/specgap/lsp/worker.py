@@ -18,6 +18,8 @@ from specgap.model import Confidence
 
 # Without -P it would import from its working folder, which is the user's workspace.
 COMMAND = (sys.executable, "-P", "-m", __name__)
+IDLE_SECONDS = 30.0
+"""Then its owner stops it, for the sake of its memory."""
 
 
 class Worker:
