@@ -31,7 +31,7 @@ from support import GO_TASK, PYTHON_TASK, commit, git, part, write
 from wire import serving
 
 EVENTS, CHECKPOINTS, WARM = 10_000, 20, 4
-EVENTS_A_WAIT = 60
+EVENTS_A_WAIT = 150
 PYTHON, GO = ({name: dedent(text) for name, text in task.items()} for task in (PYTHON_TASK, GO_TASK))
 WAIVER = "[[waiver]]\nname = 'max_jitter'\nreason = 'Known.'\n"
 SHARED = ["", WAIVER, WAIVER.replace("max_jitter", "Drain"), "[rules]\nhidden-name = 'hint'\n", "[rules"]
@@ -61,8 +61,9 @@ from specgap.lsp.server import server
 
 @server.feature("test/census")
 def census(params):
+    cached = type(functools.cache(id))
     for cache in gc.get_objects():
-        if isinstance(cache, type(functools.cache(id))):
+        if type(cache) is cached:
             cache.cache_clear()
     gc.collect()
     return sum(isinstance(each, pathlib.Path) for each in gc.get_objects()), sys.getallocatedblocks()
@@ -194,11 +195,11 @@ class Author:
 
     def act(self):
         weights = {
-            self.edit: 34,
-            self.save: 16,
-            self.close: 14,
-            self.write: 10,
-            self.write_atomically: 5,
+            self.edit: 40,
+            self.save: 9,
+            self.close: 7,
+            self.write: 16,
+            self.write_atomically: 7,
             self.delete_file: 2,
             self.rename_file: 3,
             self.replace_folder: 2,
@@ -276,14 +277,17 @@ async def test_soak(tmp_path, monkeypatch):
                 author.act()
                 if author.random.randrange(EVENTS_A_WAIT) == 0:
                     await wire.request("specgap/overview")
-                elif author.random.randrange(6) == 0:
+                elif author.random.randrange(12) == 0:
                     await asyncio.sleep(author.random.random() / 200)
             seen.add(await agrees(author))
             if checkpoint == WARM:
                 early = await census(author)
         for path in list(wire.buffers):
             wire.close(path)
-        assert json.loads(await agrees(author)) == specgap.check(author.root)
+        served, checked = json.loads(await agrees(author)), specgap.check(author.root)
+        for each in (served, checked):
+            each["tasks"].sort(key=lambda task: task["path"])
+        assert served == checked
         late = await census(author)
 
     print(early, late)
@@ -291,5 +295,5 @@ async def test_soak(tmp_path, monkeypatch):
     assert wire.warnings == []
     assert (late["instances"], late["watches"]) == (1, early["watches"])
     # Pools of threads and of git readers fill up, and a worker may have come or gone.
-    spare = {"threads": 6, "descriptors": 8, "processes": 5, "paths": 400, "blocks": 30_000, "MiB": 20}
+    spare = {"threads": 6, "descriptors": 8, "processes": 5, "paths": 400, "blocks": 20_000, "MiB": 15}
     assert {name: late[name] - early[name] for name in spare if late[name] > early[name] + spare[name]} == {}

@@ -1,7 +1,14 @@
 """Which tasks a path concerns, found without going through the tasks."""
 
 from collections.abc import Collection, Iterable, Iterator, Set
+from functools import lru_cache
 from pathlib import Path
+
+
+@lru_cache(maxsize=256)
+def parents(path: Path) -> tuple[Path, ...]:
+    """`Path.parents` makes and hashes them anew each time."""
+    return tuple(path.parents)
 
 
 class PathIndex:
@@ -70,5 +77,5 @@ class Readers:
         return {home for path in paths for near in self._near(path) for home in self._readers.get(near, ())}
 
     def _near(self, path: Path) -> Iterator[Path]:
-        yield from path.parents
+        yield from parents(path)
         yield from self._index.within(path)

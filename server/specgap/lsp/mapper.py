@@ -1,12 +1,15 @@
 """The one place where paths, positions and edits become the protocol's, and back."""
 
+import contextlib
+import os
 from collections.abc import Mapping
 from copy import copy
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 from lsprotocol import types
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import to_fs_path
 
 from specgap.lsp.buffers import Buffer
 from specgap.model import Place, Span, SpecgapError
@@ -20,7 +23,19 @@ UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-l
 
 def path_of(uri: str) -> Path | None:
     path = to_fs_path(uri)
-    return absolute(Path(path)) if path else None
+    return _as_stored(absolute(Path(path))) if path else None
+
+
+def _as_stored(path: Path) -> Path:
+    """An accent is one character or two. macOS takes either in a name, and lists the one that it stores."""
+    if str(path).isascii() or not path.name:
+        return path
+    folder, name = _as_stored(path.parent), path.name
+    spellings = dict.fromkeys((name, normalize("NFC", name), normalize("NFD", name)))
+    with contextlib.suppress(OSError):
+        stored = os.listdir(folder) if len(spellings) > 1 else []  # noqa: PTH208
+        name = next(filter(stored.__contains__, spellings), name)
+    return folder / name
 
 
 @lru_cache(maxsize=8)
@@ -46,7 +61,7 @@ class Mapper:
 
     def uri(self, path: Path) -> str:
         """An open file keeps the client's own spelling."""
-        return self._buffers[path].uri if path in self._buffers else from_fs_path(str(path)) or path.as_uri()
+        return self._buffers[path].uri if path in self._buffers else path.as_uri()
 
     def version(self, path: Path) -> int | None:
         return self._buffers[path].version if path in self._buffers else None

@@ -1,15 +1,16 @@
 """Diagnostics stored by task and file, so that clearing one task leaves its neighbours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
 
 from specgap.lsp.diagnostics import ByFile
-from specgap.lsp.mapper import Mapper
+from specgap.lsp.mapper import Mapper, path_of
 
 Layer = Literal["gaps", "obligations"]
 Key = tuple[Layer, Path]
@@ -33,6 +34,7 @@ class Publisher:
         self._tasks_in: dict[Path, set[Key]] = {}
         self._editions: dict[Path, int] = {}
         self._listed: set[Path] = set()
+        self._pushed_as: dict[Path, str] = {}
         self._clock = count(1)
         self._unsent: set[Path] = set()
 
@@ -60,8 +62,7 @@ class Publisher:
         ready = [path for path in self._unsent if not self._is_held(path)]
         if not self._pulls:
             for path in sorted(ready, key=lambda path: (mapper.version(path) is None, path)):
-                params = types.PublishDiagnosticsParams(mapper.uri(path), self.of(path), mapper.version(path))
-                self._server.text_document_publish_diagnostics(params)
+                self._push(path, mapper)
         elif not (is_done or any(mapper.version(path) is not None for path in ready)):
             self._owes_refresh |= bool(ready)
         elif (ready or self._owes_refresh) and self.refreshes:
@@ -74,12 +75,18 @@ class Publisher:
         found = (d for key in sorted(self._tasks_in.get(path, ())) for d in self._by_task[key][path])
         return list({(repr(d.range), d.message, repr(d.related_information)): d for d in found}.values())
 
-    def of_workspace(self, mapper: Mapper, previous: dict[Path | None, str]) -> list[FileReport]:
+    def of_workspace(self, mapper: Mapper, previous: Mapping[str, str]) -> list[FileReport]:
         """A file that is clean again is listed with no items, which is how a client learns to clear it."""
         items: list[FileReport] = []
-        for path in {*self._editions, *filter(None, previous), *self._listed}:
+        known: dict[Path, str] = {}
+        for uri, result_id in previous.items():
+            if (path := path_of(uri)) and _is_same(uri, mapper.uri(path)):
+                known[path] = result_id
+            else:
+                items.append(types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=[]))
+        for path in {*self._editions, *known, *self._listed}:
             uri, version, result_id = mapper.uri(path), mapper.version(path), str(self._editions.get(path, 0))
-            if previous.get(path) == result_id:
+            if known.get(path) == result_id:
                 items.append(
                     types.WorkspaceUnchangedDocumentDiagnosticReport(
                         uri=uri, version=version, result_id=result_id
@@ -93,3 +100,16 @@ class Publisher:
                 )
         self._listed = set(self._editions)
         return sorted(items, key=lambda item: item.uri)
+
+    def _push(self, path: Path, mapper: Mapper) -> None:
+        uri, found, send = mapper.uri(path), self.of(path), self._server.text_document_publish_diagnostics
+        if not _is_same(old := self._pushed_as.pop(path, uri), uri):
+            send(types.PublishDiagnosticsParams(old, []))
+        send(types.PublishDiagnosticsParams(uri, found, mapper.version(path)))
+        if found:
+            self._pushed_as[path] = uri
+
+
+def _is_same(uri: str, other: str) -> bool:
+    """Editors see through escapes and a drive letter's case, but not the two spellings of an accent."""
+    return uri == other or to_fs_path(uri) == to_fs_path(other)

@@ -12,6 +12,7 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInternalError, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from specgap.lsp import commands, writing
 from specgap.lsp.actions import FIX_ALL, QUICK_FIX, Actions
@@ -33,14 +34,27 @@ from specgap.report.data import document
 ECHO_CHECKS, ECHO_PAUSE = 60, 0.05
 
 
+class Protocol(LanguageServerProtocol):
+    def _execute_handler(self, msg_id: int | str, *arguments: Any, **named: Any) -> None:
+        """pygls keeps a future for each notification that it has handled, and so for each keystroke."""
+        super()._execute_handler(msg_id, *arguments, **named)
+        if future := self._request_futures.get(msg_id):
+            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
+
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Incremental sync in pygls splits lines at form feeds and U+2028, which corrupts such texts.
         super().__init__(
-            "specgap", version("specgap"), text_document_sync_kind=types.TextDocumentSyncKind.Full
+            "specgap",
+            version("specgap"),
+            text_document_sync_kind=types.TextDocumentSyncKind.Full,
+            protocol_cls=Protocol,
         )
         self.options = Options()
         self._editing = asyncio.Lock()
+        self.open_paths: dict[str, Path] = {}
+        """An open file keeps its path, whatever becomes of its name on disk."""
         self.is_shut_down = False
         self.exit_status = 0
 
@@ -154,25 +168,26 @@ def on_exit(ls: Server, params: None) -> None:
 def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     opened = params.text_document
     if path := path_of(opened.uri):
+        ls.open_paths[opened.uri] = path
         ls.session.inbox.opened(path, opened.uri, opened.version, opened.text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     edited = params.text_document
-    if (path := path_of(edited.uri)) and params.content_changes:
+    if (path := ls.open_paths.get(edited.uri) or path_of(edited.uri)) and params.content_changes:
         ls.session.inbox.edited(path, edited.uri, edited.version, params.content_changes[-1].text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
-    if path := path_of(params.text_document.uri):
+    if path := ls.open_paths.get(params.text_document.uri) or path_of(params.text_document.uri):
         ls.session.inbox.saved(path)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
-    if path := path_of(params.text_document.uri):
+    if path := ls.open_paths.pop(params.text_document.uri, None):
         ls.session.inbox.closed(path)
 
 
@@ -193,7 +208,7 @@ async def pull_workspace(
 ) -> types.WorkspaceDiagnosticReport:
     await ls.session.paused()
     await (ls.session.settled() if ls.session.publisher.refreshes else ls.session.reviewed())
-    previous = {path_of(result.uri): result.value for result in params.previous_result_ids}
+    previous = {result.uri: result.value for result in params.previous_result_ids}
     return types.WorkspaceDiagnosticReport(ls.session.publisher.of_workspace(ls.session.mapper(), previous))
 
 

@@ -24,6 +24,7 @@ from specgap.lsp.desk import TASKS_KEPT, Desk, Job, Outcome
 from specgap.lsp.diagnostics import diagnostics
 from specgap.lsp.idling import Collector, Debounce
 from specgap.lsp.inbox import Inbox, News
+from specgap.lsp.index import parents
 from specgap.lsp.mapper import Mapper, path_of
 from specgap.lsp.obligations import marks
 from specgap.lsp.options import Options
@@ -332,7 +333,7 @@ class Session:
         workspace.change(fresh)
         workspace.found_below(places, homes)
         for path in (*roots, *self.inbox.open) if places else ():
-            if not places.isdisjoint((path, *path.parents)):
+            if not places.isdisjoint((path, *parents(path))):
                 self._unplaced[path] = None
 
     def _store(self, job: Job, outcome: Outcome) -> None:

@@ -112,15 +112,16 @@ class Watcher:
         yield from self._entries(path)
 
     def _entries(self, path: Path) -> Iterator[_Use]:
-        """Where it is or would come, and the same for what it links to."""
+        """Where it is or would come, and the same for each link on the way and its target."""
         if path in self._uses:
             yield from (use for use in self._uses[path] if use.entry is not None)
             return
         entry = _nearest(path)
         yield _Use(_real(entry.parent), entry.name, entry)
-        if os.path.islink(entry):  # noqa: PTH114
-            target = _nearest(_real(entry))
-            yield _Use(target.parent, target.name, entry)
+        for link in filter(os.path.islink, (entry, *entry.parents)):
+            target = _nearest(_real(link))
+            yield _Use(_real(link.parent), link.name, link)
+            yield _Use(target.parent, target.name, link)
 
     def _take(self, use: _Use) -> bool:
         self._counts[use] += 1

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from specgap.lsp.desk import TASKS_KEPT, Job, Outcome
-from specgap.lsp.index import PathIndex, Readers
+from specgap.lsp.index import PathIndex, Readers, parents
 from specgap.lsp.joint import Joint
 
 CHANGES_KEPT = 256
@@ -67,7 +67,7 @@ class Workspace:
 
     def concerned_with(self, path: Path) -> set[Path]:
         """The tasks that may have something to say about a file."""
-        return {*self.readers.of([path]), *self.homes.intersection(path.parents)}
+        return {*self.readers.of([path]), *self.homes.intersection(parents(path))}
 
     def owners_of(self, path: Path) -> set[Path]:
         """The task that an open file is in, or else those that read it, as they might a checkout."""
