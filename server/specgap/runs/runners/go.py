@@ -7,6 +7,7 @@ from pathlib import Path
 
 from specgap.languages.go.gopath import infer_root
 from specgap.languages.go.ids import read_id
+from specgap.runs.cache import put
 from specgap.runs.process import Finished
 from specgap.runs.runners.runner import (
     MOST_CRASHES,
@@ -48,8 +49,7 @@ class GoTest(Runner):
             return
         scratch.put(scratch.work / "go.mod", self._bare_module)
         self.download("go", "mod", "tidy", "-e")
-        self._made_module.parent.mkdir(parents=True, exist_ok=True)
-        self._made_module.write_bytes(scratch.read(scratch.work / "go.mod") or b"")
+        put(self._made_module, scratch.read(scratch.work / "go.mod") or b"")
 
     def furnish(self) -> None:
         """Code from before modules is given one, with the versions that the set-up chose."""
@@ -115,13 +115,13 @@ class GoTest(Runner):
         """An old `go.mod` may need what today's Go would add to it."""
         is_vendored = self.site.tree.has(join(module, "vendor/modules.txt"))
         env = {**OFFLINE, "GOFLAGS": f"-buildvcs=false -mod={'vendor' if is_vendored else 'mod'}"}
-        if self.nearest(join(module, "go.mod"), "go.work") is not None:
+        if self.site.nearest(join(module, "go.mod"), "go.work") is not None:
             env["GOFLAGS"] = "-buildvcs=false"
         return self.run(Command(["go", *arguments], module, env))
 
     @cached_property
     def _has_modules(self) -> bool:
-        return any(self.nearest(path, "go.mod") is not None for path in self.paths)
+        return any(self.site.nearest(path, "go.mod") is not None for path in self.paths)
 
     @cached_property
     def _bare_module(self) -> bytes:
@@ -132,7 +132,7 @@ class GoTest(Runner):
         return self.store("go-modules", (self._bare_module, self.site.near, self.site.tests))
 
     def _packages(self, paths: Iterable[str]) -> dict[str, list[str]]:
-        modules = grouped(paths, lambda path: self.nearest(path, "go.mod") or "")
+        modules = grouped(paths, lambda path: self.site.nearest(path, "go.mod") or "")
         return {
             module: sorted({relative(parent(path), module) for path in files})
             for module, files in modules.items()

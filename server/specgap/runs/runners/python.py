@@ -23,6 +23,7 @@ from specgap.runs.runners.runner import (
     faults_of,
     gist,
     grouped,
+    mark_done,
     relative,
 )
 from specgap.runs.sandbox import Command
@@ -128,7 +129,7 @@ class Pytest(Runner):
             )
             if done.status:
                 raise RunError(f"the set-up failed: {gist(done.log)}")
-        (self._venv / "done").touch()
+        mark_done(self._venv)
 
     def _install_older(self) -> None:
         """Each requirement as it was in the base's day, if that has a wheel. All go if they do not help."""
@@ -161,7 +162,7 @@ class Pytest(Runner):
 
     def _arguments(self, *options: str) -> Iterator[list[str]]:
         """A `conftest.py` that cannot be imported ends the whole run, so each has a run of its own."""
-        for paths in grouped(self.paths, lambda path: self.nearest(path, "conftest.py")).values():
+        for paths in grouped(self.paths, lambda path: self.site.nearest(path, "conftest.py")).values():
             yield [*OPTIONS, *options, *self.site.settings.args, *(relative(path, "") for path in paths)]
 
     def _python(
@@ -186,7 +187,7 @@ class Pytest(Runner):
 
     @cached_property
     def _projects(self) -> dict[str, Project]:
-        folders = sorted({self.nearest(path, *MANIFESTS) or "" for path in self.paths})
+        folders = sorted({self.site.nearest(path, *MANIFESTS) or "" for path in self.paths})
         return {folder: Project(self.site.tree, folder) for folder in folders}
 
     @cached_property
