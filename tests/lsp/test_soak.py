@@ -61,6 +61,7 @@ from specgap.lsp.server import server
 
 @server.feature("test/census")
 def census(params):
+    gc.unfreeze()
     cached = type(functools.cache(id))
     for cache in gc.get_objects():
         if type(cache) is cached:
@@ -195,9 +196,9 @@ class Author:
 
     def act(self):
         weights = {
-            self.edit: 40,
-            self.save: 9,
-            self.close: 7,
+            self.edit: 42.5,
+            self.save: 8,
+            self.close: 6,
             self.write: 16,
             self.write_atomically: 7,
             self.delete_file: 2,
@@ -207,7 +208,7 @@ class Author:
             self.rename_group: 0.5,
             self.delete_task: 0.5,
             self.create_task: 2,
-            self.check_out: 2,
+            self.check_out: 1.5,
             self.cancel: 6,
         }
         self.random.choices(list(weights), list(weights.values()))[0]()
@@ -277,7 +278,7 @@ async def test_soak(tmp_path, monkeypatch):
                 author.act()
                 if author.random.randrange(EVENTS_A_WAIT) == 0:
                     await wire.request("specgap/overview")
-                elif author.random.randrange(12) == 0:
+                elif author.random.randrange(25) == 0:
                     await asyncio.sleep(author.random.random() / 200)
             seen.add(await agrees(author))
             if checkpoint == WARM:

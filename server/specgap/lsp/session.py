@@ -205,7 +205,7 @@ class Session:
         self.rows.update(self.mapper(), news.changed, news.is_saved)
         if touched is None:
             self._replaced |= news.folders
-            linked = news.changed & {*workspace.roots} | news.changed & workspace.homes
+            linked = (path for path in news.changed if path in workspace.homes or path in workspace.roots)
             self._reshaped.update(news.folders, linked, filter(is_mark, news.changed))
         else:
             self._touch(touched, news)
@@ -317,11 +317,8 @@ class Session:
         def look() -> tuple[set[Path], set[Path], set[Path]]:
             fresh = self._watcher.update(wanted, due - wanted, replaced)
             places = search.scopes(reshaped)
-            return (
-                fresh,
-                places,
-                {home for home in search.below(places, roots, files) if self._desk_is_free.wait()},
-            )
+            homes = {home for home in search.below(places, roots, files) if self._desk_is_free.wait()}
+            return fresh, places, homes
 
         self._is_searching = bool(reshaped)
         self._unsearched |= reshaped
