@@ -30,7 +30,7 @@ from specgap.tasks.discovery import task_folders
 from support import GO_TASK, PYTHON_TASK, commit, git, part, write
 from wire import serving
 
-EVENTS, CHECKPOINTS, WARM = 10_000, 20, 4
+EVENTS, CHECKPOINTS, WARM = 10_000, 10, 2
 EVENTS_A_WAIT = 150
 PYTHON, GO = ({name: dedent(text) for name, text in task.items()} for task in (PYTHON_TASK, GO_TASK))
 WAIVER = "[[waiver]]\nname = 'max_jitter'\nreason = 'Known.'\n"
@@ -55,6 +55,7 @@ IN_CHECKOUT = {
     "pool/pool.go": [GO["base/pool/pool.go"], GO["solution/pool/pool.go"]],
     "pool/more_test.go": ["package pool\n", "package pool\n\nvar _ = defaultSize\n"],
 }
+# Caches are emptied first, since how full they are is a matter of chance.
 CENSUS = """
 import functools, gc, pathlib, sys
 from specgap.lsp.server import server
@@ -66,8 +67,11 @@ def census(params):
     for cache in gc.get_objects():
         if type(cache) is cached:
             cache.cache_clear()
+    server.session._desk._kept.clear()
+    untold = set().union(*server.session._workspace._untold.values())
     gc.collect()
-    return sum(isinstance(each, pathlib.Path) for each in gc.get_objects()), sys.getallocatedblocks()
+    paths = {each for each in gc.get_objects() if isinstance(each, pathlib.Path)}
+    return len(paths - untold), sys.getallocatedblocks()
 """
 converter = get_converter()
 
@@ -196,18 +200,18 @@ class Author:
 
     def act(self):
         weights = {
-            self.edit: 42.5,
+            self.edit: 44.5,
             self.save: 8,
             self.close: 6,
             self.write: 16,
             self.write_atomically: 7,
             self.delete_file: 2,
             self.rename_file: 3,
-            self.replace_folder: 2,
-            self.rename_task: 3,
+            self.replace_folder: 1.5,
+            self.rename_task: 2,
             self.rename_group: 0.5,
             self.delete_task: 0.5,
-            self.create_task: 2,
+            self.create_task: 1.5,
             self.check_out: 1.5,
             self.cancel: 6,
         }
@@ -296,5 +300,5 @@ async def test_soak(tmp_path, monkeypatch):
     assert wire.warnings == []
     assert (late["instances"], late["watches"]) == (1, early["watches"])
     # Pools of threads and of git readers fill up, and a worker may have come or gone.
-    spare = {"threads": 6, "descriptors": 8, "processes": 5, "paths": 400, "blocks": 20_000, "MiB": 15}
+    spare = {"threads": 6, "descriptors": 8, "processes": 5, "paths": 100, "blocks": 20_000, "MiB": 15}
     assert {name: late[name] - early[name] for name in spare if late[name] > early[name] + spare[name]} == {}

@@ -6,7 +6,6 @@ The server has one desk for the tasks being edited, and its worker process has a
 import logging
 import pickle
 import zlib
-from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -101,7 +100,7 @@ class Desk:
         self._repos = repos
         self._min_confidence = min_confidence
         self._evidence = Evidence()
-        self._kept: OrderedDict[Path, _Kept] = OrderedDict()
+        self._kept: dict[Path, _Kept] = {}
 
     def work(self, job: Job) -> Outcome:
         """Never raises."""
@@ -125,7 +124,7 @@ class Desk:
             Auditor(FolderTask(job.home), self._repos, self._min_confidence)
         )
         if len(self._kept) > TASKS_KEPT:
-            self._kept.popitem(last=False)
+            del self._kept[next(iter(self._kept))]
         if job.audits or kept.outcome is None or kept.auditor.code is None:
             kept.outcome = self._audit(kept.auditor, job)
         return self._review(kept, kept.outcome, job) if job.reviews else kept.outcome

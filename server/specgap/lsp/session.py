@@ -96,8 +96,10 @@ class Session:
         self._loops = [loop.create_task(self._serve_near()), loop.create_task(self._serve_far())]
 
     def stop(self) -> None:
-        for each in (*self._loops, self._reviewing, self._announcing, self._collecting, self._dismissing):
-            each.cancel()
+        for loop in self._loops:
+            loop.cancel()
+        for waiting in (self._reviewing, self._announcing, self._collecting, self._dismissing):
+            waiting.cancel()
         self.rows.stop()
         self._worker.stop()
         self._watcher.stop()

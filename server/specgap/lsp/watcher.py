@@ -81,7 +81,7 @@ class Watcher:
         """
         again = {path for place in replaced for path in self._paths.within(place)}
         self._forget(again)
-        fresh = set()
+        fresh: set[Path] = set()
         for path in sorted(
             path for path in {*again, *wanted} if path not in unwanted and path not in self._uses
         ):

@@ -67,7 +67,8 @@ def _serve() -> None:
     gc.freeze()
     collect_seldom()
     jobs, outcomes, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    desk, buffers = None, {}
+    desk: Desk | None = None
+    buffers: dict[Path, str] = {}
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
             settings, new, job = pickle.load(jobs)
