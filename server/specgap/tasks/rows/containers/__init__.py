@@ -1,16 +1,15 @@
 """The ways in which rows are stored. A file's first bytes say which, whatever its name."""
 
 import codecs
-import json
 import re
 from pathlib import Path
 
 from specgap.model import Place, SpecgapError
-from specgap.tasks.rows.containers import columnar, csv_rows, json_rows
-from specgap.tasks.rows.containers.record import MARK, Container
-from specgap.tasks.rows.containers.text import head_of
+from specgap.tasks.rows.containers.record import MARK, Container, Fields
+from specgap.tasks.rows.containers.suffixes import ARROW, CSV, JSON, PARQUET
+from specgap.trees.files import Files
 
-SUFFIXES = (*json_rows.SUFFIXES, *csv_rows.SUFFIXES, columnar.PARQUET, columnar.ARROW)
+SUFFIXES = (*JSON, *CSV, PARQUET, ARROW)
 STATE = "state.json"
 """The file in which `save_to_disk` lists a data set's Arrow files."""
 
@@ -20,6 +19,9 @@ FIRST_FIELDS = re.compile(rb'(?i)"(instance_id|base_commit|resolved_issues|\w*pa
 
 
 def container_of(path: Path) -> Container:
+    from specgap.tasks.rows.containers import columnar, csv_rows, json_rows
+    from specgap.tasks.rows.containers.text import head_of
+
     head = head_of(path)
     if head.startswith(columnar.PARQUET_START):
         return columnar.Parquet(path)
@@ -41,6 +43,9 @@ def container_of(path: Path) -> Container:
 
 def may_hold_rows(path: Path) -> bool:
     """A look at a few bytes, which needs no parser."""
+    from specgap.tasks.rows.containers import columnar, csv_rows
+    from specgap.tasks.rows.containers.text import head_of
+
     head = head_of(path)
     if head.startswith(columnar.PARQUET_START):
         return MARK.encode() in columnar.footer(path).lower()
@@ -53,10 +58,21 @@ def may_hold_rows(path: Path) -> bool:
     return bool(FIRST_FIELDS.search(head))
 
 
+def saved_state(path: Path) -> Fields:
+    """Empty unless the file is a JSON object."""
+    from specgap.tasks.rows.containers.json_rows import parse_row
+
+    try:
+        return parse_row(Files().text(path) or "")
+    except SpecgapError:
+        return {}
+
+
 def _is_cache(path: Path) -> bool:
     """`datasets` leaves the results of `map` and `filter` beside the files that it saved."""
     try:
-        listed = json.loads(path.with_name(STATE).read_bytes())["_data_files"]
-        return all(file["filename"] != path.name for file in listed)
-    except (OSError, ValueError, LookupError, TypeError):
+        return all(
+            file["filename"] != path.name for file in saved_state(path.with_name(STATE))["_data_files"]
+        )
+    except (LookupError, TypeError):
         return False
