@@ -12,6 +12,7 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInternalError, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from specgap.lsp import commands, writing
 from specgap.lsp.actions import FIX_ALL, QUICK_FIX, Actions
@@ -23,7 +24,7 @@ from specgap.lsp.obligations import fixes
 from specgap.lsp.obligations.assuring import assure_chosen
 from specgap.lsp.obligations.marks import with_hover
 from specgap.lsp.options import Options
-from specgap.lsp.overview import Overview, overview
+from specgap.lsp.overview import Overview, Overviews
 from specgap.lsp.proving import Job, Prover, prove_gaps, unlinked
 from specgap.lsp.session import Session
 from specgap.model import Confidence, Report, SpecgapError
@@ -33,14 +34,27 @@ from specgap.report.data import document
 ECHO_CHECKS, ECHO_PAUSE = 60, 0.05
 
 
+class Protocol(LanguageServerProtocol):
+    def _execute_handler(self, msg_id: int | str, *arguments: Any, **named: Any) -> None:
+        """pygls keeps a future for each notification that it has handled, and so for each keystroke."""
+        super()._execute_handler(msg_id, *arguments, **named)
+        if future := self._request_futures.get(msg_id):
+            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
+
 class Server(LanguageServer):
     def __init__(self) -> None:
         # Incremental sync in pygls splits lines at form feeds and U+2028, which corrupts such texts.
         super().__init__(
-            "specgap", version("specgap"), text_document_sync_kind=types.TextDocumentSyncKind.Full
+            "specgap",
+            version("specgap"),
+            text_document_sync_kind=types.TextDocumentSyncKind.Full,
+            protocol_cls=Protocol,
         )
         self.options = Options()
         self._editing = asyncio.Lock()
+        self.open_paths: dict[str, Path] = {}
+        """An open file keeps its path, whatever becomes of its name on disk."""
         self.is_shut_down = False
         self.exit_status = 0
 
@@ -51,6 +65,10 @@ class Server(LanguageServer):
     @cached_property
     def prover(self) -> Prover:
         return Prover(self, self.options)
+
+    @cached_property
+    def overviews(self) -> Overviews:
+        return Overviews(self.session.views, self.session.can_prove)
 
     def actions(self) -> Actions:
         return Actions(
@@ -150,33 +168,34 @@ def on_exit(ls: Server, params: None) -> None:
 def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
     opened = params.text_document
     if path := path_of(opened.uri):
-        ls.session.opened(path, opened.uri, opened.version, opened.text)
+        ls.open_paths[opened.uri] = path
+        ls.session.inbox.opened(path, opened.uri, opened.version, opened.text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     edited = params.text_document
-    if (path := path_of(edited.uri)) and params.content_changes:
-        ls.session.edited(path, edited.uri, edited.version, params.content_changes[-1].text)
+    if (path := ls.open_paths.get(edited.uri) or path_of(edited.uri)) and params.content_changes:
+        ls.session.inbox.edited(path, edited.uri, edited.version, params.content_changes[-1].text)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
-    if path := path_of(params.text_document.uri):
-        ls.session.saved(path)
+    if path := ls.open_paths.get(params.text_document.uri) or path_of(params.text_document.uri):
+        ls.session.inbox.saved(path)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
-    if path := path_of(params.text_document.uri):
-        ls.session.closed(path)
+    if path := ls.open_paths.pop(params.text_document.uri, None):
+        ls.session.inbox.closed(path)
 
 
 async def pull_file(
     ls: Server, params: types.DocumentDiagnosticParams
 ) -> types.RelatedFullDocumentDiagnosticReport:
     path = path_of(params.text_document.uri)
-    await ls.session.settled(path)
+    await ls.session.audited(path)
     # A client that can be told to ask again need not wait for obligations, or every row of a data set.
     if not ls.session.publisher.refreshes:
         await ls.session.reviewed(path)
@@ -187,8 +206,9 @@ async def pull_file(
 async def pull_workspace(
     ls: Server, params: types.WorkspaceDiagnosticParams
 ) -> types.WorkspaceDiagnosticReport:
+    await ls.session.paused()
     await (ls.session.settled() if ls.session.publisher.refreshes else ls.session.reviewed())
-    previous = {path_of(result.uri): result.value for result in params.previous_result_ids}
+    previous = {result.uri: result.value for result in params.previous_result_ids}
     return types.WorkspaceDiagnosticReport(ls.session.publisher.of_workspace(ls.session.mapper(), previous))
 
 
@@ -200,15 +220,15 @@ async def code_actions(ls: Server, params: types.CodeActionParams) -> list[types
     is_automatic = (
         params.context.trigger_kind == types.CodeActionTriggerKind.Automatic and not params.context.only
     )
-    if path is None or (is_automatic and ls.session.is_typing(path)):
+    if path is None or (is_automatic and path in ls.session.inbox.typing):
         return []
     await (ls.session.settled(path) if is_automatic else ls.session.current(path))
     session = ls.session
     await session.reviewed(path)
     return [
-        *ls.actions().at(session.reports.values(), path, params),
+        *ls.actions().at(session.reports_on(path), path, params),
         *fixes.code_actions(
-            session.cards, session.runnable, session.mapper(), path, params, ls.options.extended
+            session.cards_on(path), session.can_run, session.mapper(), path, params, ls.options.extended
         ),
     ]
 
@@ -220,16 +240,16 @@ async def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     await ls.session.current(path)
     await ls.session.reviewed(path)
     mapper = ls.session.mapper()
-    gaps = hover(ls.session.reports.values(), mapper, path, params.position)
-    return with_hover(gaps, ls.session.cards.values(), mapper, path, params.position)
+    gaps = hover(ls.session.reports_on(path), mapper, path, params.position)
+    return with_hover(gaps, ls.session.cards_on(path), mapper, path, params.position)
 
 
 async def _tasks_written_in(ls: Server, uri: str) -> tuple[list[Report], Path]:
     """Answers at once in any other file, where the editor would hold up its other servers' answers."""
     path = path_of(uri) or Path()
-    if writing.written_in(ls.session.reports.values(), path) or path.suffix.lower() in PROSE:
+    if writing.written_in(ls.session.reports_on(path), path) or path.suffix.lower() in PROSE:
         await ls.session.current(path)
-    return writing.written_in(ls.session.reports.values(), path), path
+    return writing.written_in(ls.session.reports_on(path), path), path
 
 
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["`"]))
@@ -259,7 +279,7 @@ async def code_lenses(ls: Server, params: types.CodeLensParams) -> list[types.Co
 @server.feature("specgap/tasks")
 async def tasks(ls: Server, params: object = None) -> dict[str, Any]:
     await ls.session.reviewed()
-    return document(list(ls.session.reports.values()))
+    return document(ls.session.whole_reports())
 
 
 @server.feature("specgap/overview")
@@ -269,14 +289,12 @@ async def on_overview(ls: Server, params: object = None) -> Overview:
     await (session.settled() if ls.options.extended else session.reviewed())
     show = getattr(params, "show", ["gap"])
     return await asyncio.to_thread(
-        overview,
+        ls.overviews.of,
         list(session.reports.values()),
         show,
         session.mapper(),
-        session.views,
-        session.can_prove,
         dict(session.cards),
-        session.runnable,
+        session.can_run,
     )
 
 
