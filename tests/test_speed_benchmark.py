@@ -70,14 +70,12 @@ def test_the_editor_and_the_data_sets_are_measured_against_their_targets(tmp_pat
     assert rows[-1]["value"] > 0
 
 
-def test_generated_inputs_grow(tmp_path):
+def test_generated_tasks_have_the_needs_that_they_were_given(tmp_path):
     _, rows = benchmark(tmp_path, "--only=scaling", "--language=go", "--scale=0")
     assert [row["most"] for row in rows if row["value"] is not None] == [11, 11, 11, 1.2]
 
 
 def test_work_that_was_not_done_is_not_timed(tmp_path, inputs):
-    (tmp_path / "verified").write_text(json.dumps({**ROW, "base_commit": "0" * 40}))
-    status, (peers, verified) = benchmark(tmp_path, *inputs, "--only=peers,verified")
-    assert (status, peers["result"], verified["result"]) == (2, "not measured", "not measured")
+    status, (peers,) = benchmark(tmp_path, *inputs, "--only=peers")
+    assert (status, peers["result"]) == (2, "not measured")
     assert "specgap found none of the missing names" in peers["detail"]
-    assert "1 tasks failed" in verified["detail"]

@@ -1,6 +1,7 @@
 """How time and memory grow with ten times the tasks, the repository or the test file."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import cycle
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def measure(options: Options) -> Iterator[Row]:
 
 
 def _sizes(options: Options, full: int) -> tuple[int, int]:
-    size = max(1, round(full * options.scale))
+    size = round(full * options.scale)
     return size, 10 * size
 
 
@@ -52,12 +53,14 @@ def _time(what: str, size: str, start: Finished, small: Finished, large: Finishe
     return Row(f"{what}, CPU time", more / max(less, RESOLUTION), TIMES, 11, detail=detail, samples=samples)
 
 
+@cache
 def _one_task(options: Options, language: str, modules: int, tests: int) -> Finished:
     repo = options.folder()
     task = generated.task(language, str(repo), generated.repository(language, modules, repo), tests)
     return _typical(options, write_folder(task, options.folder()), 1, tests)
 
 
+@cache
 def _many_tasks(options: Options, count: int) -> Finished:
     repos, bases = options.folder(), {}
     for language in options.language:
@@ -82,5 +85,5 @@ def _typical(options: Options, path: Path, tasks: int, tests: int, *more: str | 
             raise NotMeasured(f"{reports[0]['id']} or one like it has other needs than were generated")
         return done
 
-    runs = sorted(repeated(run, options.repeats, ENOUGH_SECONDS), key=lambda each: each.cpu)
+    runs = sorted(repeated(run, 2 * options.repeats - 1, ENOUGH_SECONDS), key=lambda each: each.cpu)
     return runs[(len(runs) - 1) // 2]
