@@ -28,7 +28,7 @@ def shape(tree):
 @pytest.mark.parametrize(("grammar", "block"), [(PYTHON, PYTHON_LINES), (GO, GO_LINES)], ids=["python", "go"])
 def test_a_text_parsed_from_its_like_has_the_tree_of_a_fresh_parse(grammar, block, monkeypatch):
     edits, edited = [], reparsing._edited
-    monkeypatch.setattr(reparsing, "_edited", lambda *given: edits.append(1) or edited(*given))
+    monkeypatch.setattr(reparsing, "_edited", lambda *given: edits.append(edited(*given)) or edits[-1])
     chance = random.Random(7)
     sound = [line.format(n=n) for n in range(30) for line in block]
     for step in range(60):
@@ -38,7 +38,7 @@ def test_a_text_parsed_from_its_like_has_the_tree_of_a_fresh_parse(grammar, bloc
         ]
         source = "\n".join([*lines, ""]).encode()
         assert shape(reparsing.parse(grammar, source)) == shape(tree_sitter.Parser(grammar).parse(source))
-    assert len(edits) > 30
+    assert sum(map(bool, edits)) > 30
 
 
 def test_a_shelf_drops_what_was_used_least_recently():

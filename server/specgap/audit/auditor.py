@@ -97,7 +97,7 @@ class Auditor:
         scoring = self._scoring
         tests = [test for analysis in self.analyses for test in analysis.tests] if scoring.is_limited else []
         names = {test: re.split("::|#", test.name)[-1] for test in tests if test.declared}
-        counted = {name for test, name in names.items() if scoring.count([test])}
+        counted = {name for test, name in names.items() if scoring.counts(test)}
         return frozenset(test for test, name in names.items() if name not in counted)
 
     def depend_on(self, paths: Iterable[Path]) -> None:
@@ -257,8 +257,7 @@ class Auditor:
             blocked_tests=scoring.count(blocked),
             blocked_ids=scoring.ids(blocked),
             scored_tests=max(
-                len(brief.scored or ())
-                or scoring.count(test for analysis in analyses for test in analysis.tests),
+                len(brief.scored or ()) or sum(scoring.count(analysis.tests) for analysis in analyses),
                 scoring.count(blocked),
             ),
             text=brief.text,

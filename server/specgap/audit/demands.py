@@ -1,7 +1,7 @@
 """The needs that matter to scored tests, and how many tests they block."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,7 @@ class Demand:
     tests: tuple[str, ...]
     blocked_tests: int
     surroundings: Surroundings
-    vocabulary: frozenset[str]
+    vocabulary: Callable[[], frozenset[str]]
     stated: Cue | None = None
     """Where the prose states a need that is not a name, as its check found."""
 
@@ -38,13 +38,9 @@ class Demand:
 
 
 def demands(analyses: Sequence[Analysis], scoring: Scoring) -> Iterator[Demand]:
-    weights: dict[frozenset[Test], int] = {}
     for analysis in analyses:
         for hits in analysis.needs:
-            for hit in hits:
-                if hit.impact.blocked not in weights:
-                    weights[hit.impact.blocked] = scoring.count(hit.impact.blocked)
-            counted = [hit for hit in hits if weights[hit.impact.blocked] or not scoring.is_limited]
+            counted = [hit for hit in hits if not scoring.is_limited or scoring.count(hit.impact.blocked)]
             counted = [hit for hit in counted if hit.confidence != "possible"] or counted
             if counted:
                 yield demand_of(analysis, counted, scoring)
@@ -52,7 +48,7 @@ def demands(analyses: Sequence[Analysis], scoring: Scoring) -> Iterator[Demand]:
 
 def demand_of(analysis: Analysis, hits: Sequence[Hit], scoring: Scoring, stated: Cue | None = None) -> Demand:
     users = frozenset[Test]().union(*{hit.impact.users for hit in hits})
-    names = sorted({test.name for test in users if test.declared and scoring.count([test])})
+    names = sorted({test.name for test in users if test.declared and scoring.counts(test)})
     best = best_hit(hits)
     return Demand(
         analysis.language,
@@ -82,4 +78,6 @@ def units(found: Sequence[Demand], gaps: Collection[Symbol], scoring: Scoring) -
 
 
 def blocked_by(hits: Iterable[Hit]) -> frozenset[Test]:
-    return frozenset[Test]().union(*{hit.impact.blocked for hit in hits})
+    """Many needs block one and the same set, which is then not copied."""
+    groups = {hit.impact.blocked for hit in hits}
+    return groups.pop() if len(groups) == 1 else frozenset[Test]().union(*groups)

@@ -111,7 +111,7 @@ class _Reviewer:
         self._report = report
         self._programs = programs
         self._demands = {demand.symbol: demand for demand in demands}
-        tests: dict[Language[Any], set[Test]] = defaultdict(set)
+        tests: dict[Language[Any], frozenset[Test]] = defaultdict(frozenset)
         for demand in demands:
             tests[demand.language] |= blocked_by(demand.hits)
         scoring = Scoring(list(scored) if scored else None, tests)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from specgap.audit.demands import Demand
 from specgap.audit.words import parts, squashed, stems
@@ -27,7 +28,7 @@ def misnamed(unnamed: Sequence[Demand], words: Collection[str], in_code: InCode)
         for demand in unnamed
         if demand.symbol.kind != "module"
         for word in words
-        if word not in demand.vocabulary and (likeness := _likeness(demand.symbol.name, word))
+        if (likeness := _likeness(demand.symbol.name, word)) and word not in demand.vocabulary()
         if all(word != other.name for other in demand.surroundings.neighbours)
     ]
     # Another callable's keyword, or the same name in another type, says nothing about this one.
@@ -47,6 +48,7 @@ def misnamed(unnamed: Sequence[Demand], words: Collection[str], in_code: InCode)
     return {symbol: word for symbol, word in chosen if rivals[symbol.name] == rivals[word] == 1}
 
 
+@lru_cache(maxsize=4096)
 def _likeness(name: str, word: str) -> float:
     """0 unless the word is the name respelt, mistyped, or with one of its parts exchanged."""
     ours, theirs = squashed(name), squashed(word)

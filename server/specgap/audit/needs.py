@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from specgap.audit.checks import CHECKS
@@ -37,9 +37,9 @@ class Hit:
 class Analysis:
     """Hits grouped by need, and every test in the touched build units.
 
-    `vocabulary` has the words of the changed source files, if there is a need. With none, a proven solution's
-    tests are not listed either. `evidence` is what each of the other checks gathered, and `impacts`
-    finds the tests that reach the places which they then pick.
+    `vocabulary` gives the words of the changed source files. With no need, a proven solution's tests are not
+    listed. `evidence` is what each of the other checks gathered, and `impacts` finds the tests that reach the
+    places which they then pick.
     """
 
     language: Language[Any]
@@ -47,7 +47,7 @@ class Analysis:
     tests: frozenset[Test]
     unchecked: tuple[Unchecked, ...]
     surroundings: Mapping[object, Surroundings]
-    vocabulary: frozenset[str]
+    vocabulary: Callable[[], frozenset[str]]
     evidence: Mapping[Check[Any], Any]
     impacts: Callable[[frozenset[Use]], Impacts]
 
@@ -112,7 +112,7 @@ class _Comparison:
             symbol.key: survey.around(symbol, self._solved.get(symbol.key)) for symbol in symbols
         }
         changed = (*self._sides.tests, *filter(self._language.is_source, self._sides.solution or ()))
-        vocabulary = _words_in(self._sides.after, changed if ordered else ())
+        vocabulary = cache(partial(_words_in, self._sides.after, changed))
         tests = self._tests if ordered or not self._sides.is_proven else frozenset()
         evidence = {check: check.gather(self._scene) for check in CHECKS}
         impacts = Reach(self._language, self._before, self._sides).impacts

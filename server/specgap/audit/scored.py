@@ -17,6 +17,7 @@ class Scoring:
         self.is_limited = ids is not None
         self._variants: dict[Test, set[str]] = defaultdict(set)
         self._ids: dict[Test, set[str]] = defaultdict(set)
+        self._counts: dict[frozenset[Test], int] = {}
         matched: set[str] = set()
         for language, known in tests.items() if ids else ():
             by_key = _index(known)
@@ -29,10 +30,13 @@ class Scoring:
         self.elsewhere = tuple(scored for scored in ids or () if scored not in matched)
         """The ids that name no test in the touched build units."""
 
-    def count(self, tests: Iterable[Test]) -> int:
-        if self.is_limited:
-            return sum(len(self._variants.get(test, ())) for test in tests)
-        return sum(test.declared for test in tests)
+    def counts(self, test: Test) -> int:
+        return len(self._variants.get(test, ())) if self.is_limited else test.declared
+
+    def count(self, tests: frozenset[Test]) -> int:
+        if tests not in self._counts:
+            self._counts[tests] = sum(map(self.counts, tests))
+        return self._counts[tests]
 
     def ids(self, tests: Iterable[Test]) -> tuple[str, ...]:
         return tuple(sorted({scored for test in tests for scored in self._ids.get(test, ())}))

@@ -12,7 +12,7 @@ from specgap.languages.protocol import Impact, Language, Test
 
 def analyse_scripts(language: Language[Any], sides: Sides) -> Analysis:
     evidence = {OUTPUTS: OUTPUTS.gather(Scene(language, sides))}
-    return Analysis(language, (), frozenset(), (), {}, frozenset(), evidence, _impacts)
+    return Analysis(language, (), frozenset(), (), {}, frozenset, evidence, _impacts)
 
 
 def _impacts(uses: Iterable[Use]) -> Impacts:

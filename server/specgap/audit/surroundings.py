@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from specgap.languages.kept import FactCache
 from specgap.languages.protocol import Found, Ground, Language, Neighbour, Program
 from specgap.model import Symbol
 from specgap.trees.tree import Tree, decode, join, parent
@@ -21,6 +22,7 @@ GLOB_EXPORT = re.compile(
     r"""\bpub use (?:\w+::)*(\w+)::\*|\bexport \* from ["']([^"'\n]+?)(?:/index)?(?:\.[cm]?[jt]sx?)?["']"""
     r"|\bfrom (?:\w*\.)*(\w+) import \*"
 )
+PASSED_ON = FactCache(lambda data: ["".join(found) for found in GLOB_EXPORT.findall(decode(data))], bulk=0)
 ROOT = re.compile(r"\.|src|src/main/java")
 ENTRY_FILE = re.compile(r"(^|/)(index|lib|main)$")
 NOT_PRODUCT = re.compile(
@@ -51,6 +53,7 @@ class Survey:
         self._program = program
         self._base = base
         self._generated: dict[str, list[str]] = {}
+        self._files: dict[str, list[str]] = {}
 
     def around(self, symbol: Symbol, found: Found | None) -> Surroundings:
         if symbol.kind == "module":
@@ -75,7 +78,7 @@ class Survey:
         paths = [symbol.module, folder, symbol.home.replace("::", "/")]
         paths += PACKAGE_NAME.findall(decode(self._base.read(join(folder, "package.json")) or b""))[:1]
         for path in self._files_of(symbol.module):
-            paths += map("".join, GLOB_EXPORT.findall(decode(self._base.read(path) or b"")))
+            paths += PASSED_ON.get(self._base, path) or ()
         return tuple(sorted({path.rpartition("/")[2] for path in paths} - {"src"}))
 
     def _schema(self, symbol: Symbol) -> str | None:
@@ -94,9 +97,11 @@ class Survey:
         return next(iter(self._base.search(frozenset({owner}), SCHEMAS)), None)
 
     def _files_of(self, module: str) -> list[str]:
-        folders = ("" if module == "." else module, parent(module))
-        paths = (path for folder in dict.fromkeys(folders) for path in self._sources_in(folder))
-        return [path for path in paths if self._language.module_of(path) == module]
+        if module not in self._files:
+            folders = ("" if module == "." else module, parent(module))
+            paths = (path for folder in dict.fromkeys(folders) for path in self._sources_in(folder))
+            self._files[module] = [path for path in paths if self._language.module_of(path) == module]
+        return self._files[module]
 
     def _is_entry(self, module: str) -> bool:
         folder = "" if module == "." else ENTRY_FILE.sub("", module)

@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from specgap.audit.prose import is_unmarked_code
 from specgap.languages import LANGUAGES
+from specgap.languages.kept import RECENT
 from specgap.positions import Lines
 from specgap.trees.limits import MAX_DEPTH
 
@@ -41,8 +43,7 @@ MORE_ON_LINE = re.compile(r"[ \t]*\S")
 LIST_NUMBER = re.compile(r"(?m)^[ \t>]*\d+[.)](?=\s)")
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """A stretch of the text, by offsets. `is_code` if it is written as code, qualified or called."""
 
     start: int
@@ -111,7 +112,9 @@ class Text:
     @cached_property
     def inline_names(self) -> list[str]:
         """Those that its sentences state. A listing is full of names that ask for nothing."""
-        listings = {at for block in self.blocks if block.is_code for at in range(block.start, block.end)}
+        listings = set[int]().union(
+            *(range(block.start, block.end) for block in self.blocks if block.is_code)
+        )
         return [
             word
             for word in self.names
@@ -156,7 +159,8 @@ class Text:
         quoted = re.fullmatch(r"""(?s)[bru]?(["'`])(.*)\1""", literal)
         value = quoted[2] if quoted else literal
         whole = rf"(?<!\w)(?<!\d\.)(?<!\w-){re.escape(value)}(?!\w|\.\d)"
-        return bool(re.search(r"\d|\w.|.\w", value) and re.search(whole, self._without_numbering))
+        is_there = re.search(r"\d|\w.|.\w", value) and value in self._without_numbering
+        return bool(is_there and re.search(whole, self._without_numbering))
 
     def _is_subpath(self, mention: Mention, module: str) -> bool:
         """Whether a path is the module's inside a package, whose name need not be that of its folder."""
@@ -205,34 +209,36 @@ class Text:
     def _mentions(self) -> dict[str, list[Mention]]:
         mentions = defaultdict(list)
         for block in self.blocks:
-            for word, mention in self._words(block):
-                mentions[word].append(mention)
+            for word, start, end, is_code in _words_of(block, self.source[block.start : block.end]):
+                mentions[word].append(Mention(block.start + start, block.start + end, is_code))
         return mentions
 
-    def _words(self, block: Block) -> Iterator[tuple[str, Mention]]:
-        source = self.source[block.start : block.end]
-        children = block.token.children or []
-        code = [child.content for child in children if child.type == "code_inline"]
-        code += [tag[2] for tag in CODE_TAG.finditer(source)]
-        in_code = set(TOKEN.findall(" ".join(code)))
-        shown = set(TOKEN.findall(" ".join(child.content for child in children)))
-        not_code = {at for found in NOT_CODE.finditer(source) for at in range(*found.span())}
-        for token in TOKEN.finditer(source):
-            (start, end), word = token.span(), token.group().replace("\\_", "_")
-            if SOURCE_SUFFIX.match(source, end) and not CLASS_FILE.match(source, start):
-                continue
-            is_qualified = start not in not_code and (
-                QUALIFIER_BEFORE.search(source, max(start - 2, 0), start)
-                or QUALIFIER_AFTER.match(source, end)
-            )
-            mention = Mention(
-                block.start + start, block.start + end, bool(block.is_code or word in in_code or is_qualified)
-            )
-            yield word, mention
-            if word not in shown and word.strip("_") in shown:
-                yield word.strip("_"), mention
-        for pair in SHARED_TAIL.finditer(source):
-            yield pair[1] + pair[2], Mention(block.start + pair.start(), block.start + pair.end())
+
+def _words_of(block: Block, source: str) -> list[tuple[str, int, int, bool]]:
+    """Each with its offsets in the block. A keystroke leaves the other blocks' as they were."""
+    children = block.token.children or []
+    code = " ".join(child.content for child in children if child.type == "code_inline")
+    given = source, block.is_code, code, " ".join(child.content for child in children)
+    return RECENT.get((_words, *given), lambda: (list(_words(*given)), len(source)))
+
+
+def _words(source: str, is_listing: bool, code: str, content: str) -> Iterator[tuple[str, int, int, bool]]:
+    in_code = set(TOKEN.findall(" ".join((code, *(tag[2] for tag in CODE_TAG.finditer(source))))))
+    shown = set(TOKEN.findall(content))
+    not_code = {at for found in NOT_CODE.finditer(source) for at in range(*found.span())}
+    for token in TOKEN.finditer(source):
+        (start, end), word = token.span(), token.group().replace("\\_", "_")
+        if SOURCE_SUFFIX.match(source, end) and not CLASS_FILE.match(source, start):
+            continue
+        is_qualified = start not in not_code and (
+            QUALIFIER_BEFORE.search(source, max(start - 2, 0), start) or QUALIFIER_AFTER.match(source, end)
+        )
+        is_code = bool(is_listing or word in in_code or is_qualified)
+        yield word, start, end, is_code
+        if word not in shown and word.strip("_") in shown:
+            yield word.strip("_"), start, end, is_code
+    for pair in SHARED_TAIL.finditer(source):
+        yield pair[1] + pair[2], *pair.span(), True
 
 
 def _agree(written: list[str], wanted: list[str]) -> bool:

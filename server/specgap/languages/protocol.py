@@ -15,7 +15,7 @@ the solved code with the same tests. It resolves each reference of the test file
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from specgap.languages.calling import Calling
 from specgap.languages.disk import Disk
@@ -71,8 +71,7 @@ class CannotTell:
 Answer = Found | Missing | CannotTell
 
 
-@dataclass(frozen=True, slots=True)
-class Test:
+class Test(NamedTuple):
     """One test. `name` is what reports show, and `keys` are all that `TestId.keys` may find it by.
 
     A test that is not `declared` stands for the tests of its file that cannot be seen in the source

@@ -26,14 +26,11 @@ def parse(grammar: Language, source: bytes) -> Tree:
     """How an error is recovered from depends on the earlier tree, so a text with one is parsed afresh."""
     if len(source) < SMALLEST:
         return Parser(grammar).parse(source)
-    likes = [(_shared(each.source, source), each) for each in _earlier if each.grammar is grammar]
-    (head, tail), like = max(likes, key=lambda pair: sum(pair[0]), default=((0, 0), None))
-    if like and like.source == source:
-        tree = like.tree
-    elif like and 4 * (head + tail) > len(source):
-        tree = Parser(grammar).parse(source, _edited(like, source, head, tail))
-        tree = Parser(grammar).parse(source) if tree.root_node.has_error else tree
-    else:
+    earlier = [each for each in _earlier if each.grammar is grammar]
+    tree = next((each.tree for each in earlier if each.source == source), None)
+    if tree is None and (edited := next(filter(None, (_edited(each, source) for each in earlier)), None)):
+        tree = Parser(grammar).parse(source, edited)
+    if tree is None or tree.root_node.has_error:
         tree = Parser(grammar).parse(source)
     if not tree.root_node.has_error:
         _keep(_Earlier(grammar, source, tree))
@@ -51,7 +48,11 @@ def _shared(old: bytes, new: bytes) -> tuple[int, int]:
     )
 
 
-def _edited(like: _Earlier, new: bytes, head: int, tail: int) -> Tree:
+def _edited(like: _Earlier, new: bytes) -> Tree | None:
+    """Its tree, with the stretch that differs marked. None if that is most of the new text."""
+    head, tail = _shared(like.source, new)
+    if 3 * (head + tail) < len(new):
+        return None
     old, tree = like.source, like.tree.copy()
     old_end, new_end = len(old) - tail, len(new) - tail
     tree.edit(head, old_end, new_end, _point(old, head), _point(old, old_end), _point(new, new_end))

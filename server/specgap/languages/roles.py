@@ -1,7 +1,6 @@
 """What a string is for in a test, told from the calls around it."""
 
 import re
-from functools import lru_cache
 from itertools import islice, takewhile
 from typing import Literal
 
@@ -126,7 +125,7 @@ def _role_in(outer: Node, inner: Node, string: Node) -> Role | None:
             is_failing = next(outer.around("branch", "block", "function"), outer).form == "branch"
             return "aside" if is_failing == (outer.operator in ("and", "&&")) else None
         case "assert":
-            return "aside" if inner is outer.tail else _expected(outer)
+            return "aside" if inner is outer.tail else outer.once(_expected)
         case "index" if inner is string and inner is outer.tail:
             return "key"
         case "pair" if inner is string and inner is outer.head:
@@ -138,7 +137,7 @@ def _role_in(outer: Node, inner: Node, string: Node) -> Role | None:
             return (
                 "aside"
                 if _is_refused(outer) and (not is_lookup or _is_refused(outer, True))
-                else _expected(outer)
+                else outer.once(_expected)
             )
         case "binary" if outer.operator == "/":
             return "aside"
@@ -190,7 +189,7 @@ def _role_passed(call: Node, position: int, is_direct: bool) -> Role | None:
         return "aside"
     if _is_assertion(call):
         is_refused = _NEGATED.search(name) or "not" in chain or _is_refused(call)
-        return "aside" if is_refused or _is_note(call, position) else _expected(call)
+        return "aside" if is_refused or _is_note(call, position) else call.once(_expected)
     if is_direct and position == 0 and is_method and _READS_KEY.fullmatch(name):
         return "input" if name.startswith("set") else "key"
     return None if _PASSES_ON.fullmatch(name) else "input"
@@ -236,8 +235,6 @@ def _is_refused(test: Node, is_opposite: bool = False) -> bool:
     return is_negated
 
 
-@lru_cache(maxsize=4)
 def _expected(assertion: Node) -> Role:
-    """Each of its strings asks, one after another."""
     words = (node.text for node in islice(assertion.walk("name"), DEEPEST))
     return "message" if any(map(_ABOUT_ERRORS.search, words)) else "expected"

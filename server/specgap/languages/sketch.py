@@ -11,7 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from specgap.languages.kept import RECENT
 from specgap.model import Span
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from specgap.languages.syntax import Parsed
 
+T = TypeVar("T")
 Form = Literal[
     "function", "type", "block", "import", "comment", "decorator",
     "call", "member", "index", "name", "string", "regex", "constant", "list", "record", "binary", "await",
@@ -84,10 +85,22 @@ class Node:
         self.form = self._shape.form
         self.parent = parent
         self._name: str | None = None
+        self._known_rows: tuple[int, int] | None = None
 
     @property
     def text(self) -> str:
         return self._parsed.text(self._raw)
+
+    def once(self, work: Callable[[Node], T]) -> T:
+        """`work(self)`, kept with the node for as long as its sketch is."""
+        if work not in self._worked:
+            self._worked[work] = work(self)
+        result: T = self._worked[work]
+        return result
+
+    @cached_property
+    def _worked(self) -> dict[object, Any]:
+        return {}
 
     def is_one_of(self, texts: Collection[str]) -> bool:
         """As `text in texts`, without copying the text of a large node."""
@@ -99,12 +112,12 @@ class Node:
 
     @cached_property
     def children(self) -> list[Node]:
-        found, pending = [], self._raw.named_children[::-1]
+        found, pending, is_string = [], self._raw.named_children[::-1], self.form == "string"
         while pending:
-            raw = pending.pop()
-            if raw.type in self._dialect.wrapping or (self.form, raw.type) == ("string", "string"):
+            kind = (raw := pending.pop()).type
+            if kind in self._dialect.wrapping or (is_string and kind == "string"):
                 pending += raw.named_children[::-1]
-            elif self.form != "string" or raw.type in _HOLES:
+            elif not is_string or kind in _HOLES:
                 found.append(Node(self._parsed, self._dialect, raw, self))
         return found
 
@@ -203,17 +216,22 @@ class Node:
             node = pending.pop()
             if not forms or node.form in forms:
                 yield node
-            pending += reversed(node.children if lines is None else node.children_on(lines))
+            if lines is None:
+                pending += reversed(node.children)
+            elif node._rows[0] == node._rows[1]:
+                yield from (each for child in node.children for each in child.walk(*forms))
+            else:
+                pending += reversed(node.children_on(lines))
 
     def children_on(self, lines: Sequence[int]) -> list[Node]:
         """Those that touch the sorted lines. A stretch that touches none is passed over unread."""
         children, found, at = self.children, [], 0
         while at < len(children):
-            raw = children[at]._raw
-            line = bisect_left(lines, raw.start_point[0] + 1)
+            first, last = children[at]._rows
+            line = bisect_left(lines, first)
             if line == len(lines):
                 break
-            if lines[line] <= raw.end_point[0] + 1:
+            if lines[line] <= last:
                 found.append(children[at])
                 at += 1
             else:
@@ -221,8 +239,16 @@ class Node:
         return found
 
     def touches(self, lines: Sequence[int]) -> bool:
-        at = bisect_left(lines, self._raw.start_point[0] + 1)
-        return at < len(lines) and lines[at] <= self._raw.end_point[0] + 1
+        first, last = self._rows
+        at = bisect_left(lines, first)
+        return at < len(lines) and lines[at] <= last
+
+    @property
+    def _rows(self) -> tuple[int, int]:
+        """The numbers of its first and last lines."""
+        if self._known_rows is None:
+            self._known_rows = self._raw.start_point[0] + 1, self._raw.end_point[0] + 1
+        return self._known_rows
 
     def at(self, span: Span) -> Node:
         """The innermost node that holds the span."""
@@ -249,7 +275,7 @@ class Node:
 
 
 def _last_line(node: Node) -> int:
-    return node._raw.end_point[0] + 1
+    return node._rows[1]
 
 
 def _unescaped(escape: re.Match[str]) -> str:

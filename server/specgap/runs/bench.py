@@ -50,12 +50,12 @@ class Bench:
         self._known = {*more, *(test for path in touched for test in program.tests(path))}
         scoring = Scoring(brief.scored, {language: self._known})
         # As in the audit, every test counts if the scored ids name none of them.
-        self._scored = brief.scored if scoring.count(self._known) else None
+        self._scored = brief.scored if any(map(scoring.counts, self._known)) else None
         self._tests = {
             test
             for test in self._known
             if test.keys and language.is_source(test.path)
-            if self._scored is None or scoring.count([test])
+            if self._scored is None or scoring.counts(test)
             if test.path in code.tests or not site.options.changed_tests
         }
         self._runner_within = cache(lambda seconds: runner_for(language, site.within(seconds), self._tests))

@@ -4,8 +4,7 @@ import hashlib
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,11 +91,15 @@ def words_in(tree: Tree, words: frozenset[str], suffix: Suffix) -> frozenset[str
     return words - left
 
 
-def differing(old: Tree, new: Tree, paths: Iterable[str]) -> Iterator[str]:
-    """Those of the files whose contents differ. Paths of one folder should come together."""
-    for folder, inside in groupby(paths, parent):
-        if not (known := old.folder_id(folder)) or known != new.folder_id(folder):
-            yield from (path for path in inside if old.content_id(path) != new.content_id(path))
+def changed_files(old: Tree, new: Tree, is_wanted: Callable[[str], bool], folder: str = "") -> Iterator[str]:
+    """The wanted files of the old tree or the new that are not the same in both."""
+    if (known := old.folder_id(folder)) and known == new.folder_id(folder):
+        return
+    ours, theirs = old.listing(folder), new.listing(folder)
+    files = filter(is_wanted, (join(folder, name) for name in sorted({*ours.files, *theirs.files})))
+    yield from (path for path in files if old.content_id(path) != new.content_id(path))
+    for name in sorted({*ours.folders, *theirs.folders}):
+        yield from changed_files(old, new, is_wanted, join(folder, name))
 
 
 def join(folder: str, name: str) -> str:

@@ -11,9 +11,11 @@ from specgap.languages.go.meanings import Foreign, Meaning, Named, Shape
 from specgap.languages.go.packages import Packages
 from specgap.languages.go.paths import is_source, is_test
 from specgap.languages.go.terms import Record
+from specgap.languages.kept import FactCache
 from specgap.trees.tree import decode, parent
 
 _BODY = re.compile(r"\binterface *(?!\{\})(\{[^\n]*\}|\{.*?(?:^[ \t]*\}|\Z))", re.DOTALL | re.MULTILINE)
+_BODIES = FactCache(lambda data: "\n".join(_BODY.findall(decode(data))), bulk=0.02)
 
 
 class Interface(NamedTuple):
@@ -53,7 +55,11 @@ class Interfaces:
         words, unread = {method, *(interface.name for interface in found)}, dict(self._texts)
         while words:
             listed = re.compile(rf"(?:^|[{{;])\s*(?:\w+\.)?(?:{'|'.join(map(re.escape, words))})\b", re.M)
-            paths = [path for path, text in unread.items() if listed.search(text)]
+            paths = [
+                path
+                for path, text in unread.items()
+                if any(map(text.__contains__, words)) and listed.search(text)
+            ]
             new = [each for path in paths for each in self._declared_in(path) if method in each.methods]
             unread = {path: unread[path] for path in unread.keys() - paths}
             found += new
@@ -65,7 +71,7 @@ class Interfaces:
         """For each file that declares interfaces, the text of their bodies."""
         tree = self._packages.tree
         paths = (p for p in tree.search(frozenset({"interface"}), ".go") if is_source(p) and not is_test(p))
-        return {path: "\n".join(_BODY.findall(decode(tree.read(path) or b""))) for path in paths}
+        return {path: _BODIES.get(tree, path) or "" for path in paths}
 
     def _declared_in(self, path: str) -> Iterator[Interface]:
         package = self._packages.at(parent(path))

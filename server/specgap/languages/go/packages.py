@@ -266,15 +266,19 @@ class Packages:
     def declaring(self, type_name: str) -> list[Package]:
         """The packages that have a type of this name."""
         if type_name not in self._declaring:
-            paths = (path for path in self.tree.search(frozenset({type_name}), ".go") if is_source(path))
-            listed = re.compile(rf"^(?:type |\t){re.escape(type_name)}[ \[]", re.MULTILINE)
-            folders = {parent(path) for path in paths if listed.search(decode(self.tree.read(path) or b""))}
-            self._declaring[type_name] = [
-                package
-                for package in map(self.at, sorted(folders))
-                if any(own.kind == "type" for _, own in package.code.find(type_name))
-            ]
+            paths = self.tree.search(frozenset({type_name}), ".go")
+            self._declaring[type_name] = self.declaring_among(paths, type_name)
         return self._declaring[type_name]
+
+    def declaring_among(self, paths: Iterable[str], type_name: str) -> list[Package]:
+        listed = re.compile(rf"^(?:type |\t){re.escape(type_name)}[ \[]", re.MULTILINE)
+        sources = filter(is_source, paths)
+        folders = {parent(path) for path in sources if listed.search(decode(self.tree.read(path) or b""))}
+        return [
+            package
+            for package in map(self.at, sorted(folders))
+            if any(own.kind == "type" for _, own in package.code.find(type_name))
+        ]
 
     def mentioning(self, files: Iterable[Source], words: set[str]) -> Iterator[Source]:
         """Those of the files that hold one of the words, with their function bodies read."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from specgap.languages.go import stdlib
 from specgap.languages.go.inference import Inference
@@ -9,7 +10,7 @@ from specgap.languages.go.members import MemberSearch
 from specgap.languages.go.packages import Declared, Package, Packages
 from specgap.languages.go.paths import is_source, is_test
 from specgap.languages.protocol import Found
-from specgap.trees.tree import decode, parent
+from specgap.trees.tree import changed_files, decode, parent
 
 FEWEST_KEPT = 2
 FEWEST_METHODS = 3
@@ -20,12 +21,22 @@ class Precedents:
     def __init__(self, packages: Packages, inference: Inference) -> None:
         self._packages = packages
         self._inference = inference
+        self._changed = cache(lambda solved: list(changed_files(packages.tree, solved.tree, is_source)))
 
-    def namesakes(self, home: Package, owner: str, member: str) -> Iterator[Declared]:
-        """The types with the member that `owner`, if its package lacks it, may be by a move or an export."""
+    def namesakes(
+        self, home: Package, owner: str, member: str, solved: Packages | None = None
+    ) -> Iterator[Declared]:
+        """The types with the member that `owner`, if its package lacks it, may be by a move or an export.
+
+        Given the `solved` code, a type can have moved only from a file that differs there.
+        """
         if "." in owner or home.code.find(owner):
             return
-        elsewhere = [package.code.find(owner) for package in self._packages.declaring(owner)]
+        packages = self._packages
+        others = (
+            packages.declaring_among(self._changed(solved), owner) if solved else packages.declaring(owner)
+        )
+        elsewhere = [package.code.find(owner) for package in others]
         for declared in (home.code.find(owner[0].swapcase() + owner[1:]), *elsewhere):
             if self._has(declared, member):
                 yield declared[0]
@@ -33,7 +44,10 @@ class Precedents:
     def former(self, solved: Package, owner: str, member: str) -> str | None:
         """What had the member before the solution made `owner` of it, leaving at most an alias."""
         home = self._packages.at(solved.folder)
-        for source, old in (*self.namesakes(home, owner, member), *_lookalikes(home, solved, owner, member)):
+        for source, old in (
+            *self.namesakes(home, owner, member, solved.packages),
+            *_lookalikes(home, solved, owner, member),
+        ):
             if all(own.is_alias for _, own in solved.packages.at(source.package.folder).code.find(old.name)):
                 change = "moves" if old.name == owner else "renames"
                 label = f"{source.package.name}.{old.name}"

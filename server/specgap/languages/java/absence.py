@@ -10,11 +10,14 @@ from specgap.languages.java.hierarchy import Hierarchy
 from specgap.languages.java.inference import Inference
 from specgap.languages.java.sources import Source, Type
 from specgap.languages.java.values import Absent, Lack, Package
+from specgap.languages.kept import FactCache
 from specgap.trees.tree import decode, parent
 
 MOST_FILES_PARSED = 8
 
 _OF_EVERY_ENUM = frozenset({"values", "valueOf", "name", "ordinal"})
+_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+(?=([\w$]+))")
+_TYPES = FactCache(lambda data: frozenset(_TYPE.findall(decode(data))), bulk=0)
 
 
 class Absence:
@@ -37,12 +40,14 @@ class Absence:
     def namesakes(self, source: Source, names: tuple[str, ...]) -> Iterator[Type]:
         """The types that a missing one may be moving from. Any class may have a `Builder`."""
         shared = names[-2:] if names[-1] == "Builder" else names[-1:]
-        declaration = re.compile(rf"\b(class|interface|enum|record)\s+{re.escape(shared[0])}\b")
-        files = [path for path in self._files_with(source, shared[0]) if declaration.search(self._text(path))]
+        files = [path for path in self._files_with(source, shared[0]) if shared[0] in self._types_in(path)]
         for other in filter(None, map(self._sources.at, files[:MOST_FILES_PARSED])):
             for body in other.outline.classes.values():
                 if body.names[-len(shared) :] == shared:
                     yield Type(other, body)
+
+    def _types_in(self, path: str) -> frozenset[str]:
+        return _TYPES.get(self._tree, path) or frozenset()
 
     def _is_in_doubt(self, source: Source, lack: Lack) -> bool:
         holder = lack.holder

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from specgap.languages.protocol import Test
@@ -27,6 +28,11 @@ class Case(NamedTuple):
     test: Test
     holder: Site
     name: str
+
+
+@lru_cache(maxsize=2048)
+def _test(path: str, names: tuple[str, ...], summary: str) -> Test:
+    return Test(path, "::".join((path, *names)), ids.keys_of(path, names, summary))
 
 
 class Collection:
@@ -59,10 +65,8 @@ class Collection:
                 if owner == holder and self._is_suite(site):
                     yield from self._collect(site, names)
             elif site and name.startswith("test") and not fixture_mark(site):
-                keys = ids.keys_of(
-                    path, names, site.facts.summary if isinstance(site.facts, Function) else ""
-                )
-                yield Case(Test(path, "::".join((path, *names)), keys), holder, name)
+                summary = facts.summary if isinstance(facts := site.facts, Function) else ""
+                yield Case(_test(path, names, summary), holder, name)
 
     def _is_suite(self, cls: Site) -> bool:
         """A project may name its classes as it likes, so one that nothing marks as abstract counts too."""

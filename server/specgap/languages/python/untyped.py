@@ -3,17 +3,27 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from specgap.languages.kept import RECENT
 from specgap.languages.python import paths, standard
 from specgap.languages.python.comparison import Comparison
 from specgap.languages.python.facts import Attribute, Class, Function, Imported, Name, last_name
 from specgap.languages.python.keywords import Search, as_callee
 from specgap.languages.python.resolver import Resolver, Sighting
 from specgap.languages.python.rivals import declares, scopes
-from specgap.languages.python.sources import AS_CLASS, AS_DEFINITION, AS_FUNCTION, AS_MEMBER, AS_READ, AS_WORD
+from specgap.languages.python.sources import (
+    AS_CLASS,
+    AS_DEFINITION,
+    AS_FUNCTION,
+    AS_MEMBER,
+    AS_READ,
+    AS_WORD,
+    Sources,
+)
 from specgap.languages.python.values import UNKNOWN, Declaration, File, Object, Site, Value
 from specgap.model import Symbol
-from specgap.trees.tree import differing
+from specgap.trees.tree import changed_files
 
+NAME_WEIGHT = 8
 OPTION_CLASSES = frozenset({"Meta", "Config", "Options"})
 
 
@@ -55,8 +65,8 @@ class Untyped:
     def _gained(self) -> set[str]:
         """The names that the solution declares where the base does not, less their leading underscores."""
         base, solved = self._base.sources, self._solved.sources
-        changed = differing(base.tree, solved.tree, solved.product)
-        new = (_declared_in(solved.file(path)) - _declared_in(base.file(path)) for path in changed)
+        changed = changed_files(base.tree, solved.tree, set(solved.product).__contains__)
+        new = (_declared(solved, path) - _declared(base, path) for path in changed)
         return {name.lstrip("_") for declared in new for _, name in declared}
 
     def _is_new(self, name: str) -> bool:
@@ -153,6 +163,11 @@ class Untyped:
         return called in standard.vocabulary() or (
             holds(called, AS_READ) and not holds(called, AS_DEFINITION)
         )
+
+
+def _declared(sources: Sources, path: str) -> set[tuple[tuple[str, ...], str]]:
+    key = _declared, sources.tree.content_id(path)
+    return RECENT.get(key, lambda: (found := _declared_in(sources.file(path)), NAME_WEIGHT * len(found)))
 
 
 def _declared_in(file: File | None) -> set[tuple[tuple[str, ...], str]]:

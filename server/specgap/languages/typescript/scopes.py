@@ -37,7 +37,8 @@ def bindings(use: Site, space: Space = "value") -> tuple[Site, ...]:
 
 def mentions(declared: Site) -> list[Site]:
     """Where the file uses a variable, function, type or import that it declares."""
-    return _mentions(next(iter(bindings(declared, "any")), declared))
+    first = next(iter(bindings(declared, "any")), declared)
+    return _mentions(first.source.root, first.text).get(first, [])
 
 
 def is_alias(declared: Site) -> bool:
@@ -107,9 +108,13 @@ def declared_in(scope: Site) -> dict[str, list[Site]]:
 
 
 @kept
-def _mentions(declared: Site) -> list[Site]:
-    uses = (use for use in declared.source.occurrences(declared.text) if use.kind != "property_identifier")
-    return [use for use in uses if declared in (found := bindings(use, "any")) and use not in found]
+def _mentions(root: Site, name: str) -> dict[Site, list[Site]]:
+    """The uses of a name, by each declaration that they may mean."""
+    found: dict[Site, list[Site]] = {}
+    for use in (use for use in root.source.occurrences(name) if use.kind != "property_identifier"):
+        for declared in meant if use not in (meant := bindings(use, "any")) else ():
+            found.setdefault(declared, []).append(use)
+    return found
 
 
 def _declarations(scope: Site) -> Iterator[Site]:

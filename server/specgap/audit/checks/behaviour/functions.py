@@ -9,7 +9,7 @@ from specgap.audit.words import stems
 from specgap.languages.sketch import Node
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Function:
     """A function with its overloads, `old` and `new`. `added` has the names and literals on its new lines."""
 
@@ -23,7 +23,7 @@ class Function:
 
     @cached_property
     def calls(self) -> frozenset[str]:
-        return frozenset(call.name for each in self.new for call in each.walk("call"))
+        return frozenset[str]().union(*(each.once(_calls) for each in self.new))
 
     @cached_property
     def novel(self) -> frozenset[str]:
@@ -34,10 +34,10 @@ class Function:
 
 def functions(scene: Scene, path: str) -> Iterator[Function]:
     before, after = scene.sides.before, scene.sides.after
-    in_base = _declared(scene.sketch(before, path))
+    in_base = scene.sketch(before, path).once(_declared)
     lines = scene.solution_lines(path)
     removed = scene.added_lines(after, before, path) if in_base else []
-    for key, new in _declared(scene.sketch(after, path)).items():
+    for key, new in scene.sketch(after, path).once(_declared).items():
         old, added = in_base.get(key, []), _code(new, lines)
         yield Function(path, *key, old, new, added, bool(added or _code(old, removed)))
 
@@ -61,6 +61,10 @@ def _declared(root: Node) -> dict[tuple[str, str], list[Node]]:
             inner = node.name if node.form == "type" else owner
             pending += [(child, inner) for child in reversed(node.children)]
     return found
+
+
+def _calls(function: Node) -> set[str]:
+    return {call.name for call in function.walk("call")}
 
 
 def _code(overloads: Sequence[Node], lines: Sequence[int]) -> list[Node]:

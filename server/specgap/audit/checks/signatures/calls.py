@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from specgap.audit.checks.signatures.changes import WORD, Changes
 from specgap.audit.scene import Use
 from specgap.audit.words import parts
 from specgap.languages.calling import Arguments, Header
+from specgap.languages.kept import RECENT
 from specgap.languages.protocol import Found, Reference
 from specgap.languages.sketch import Node
 from specgap.model import Span, Symbol
@@ -18,6 +19,7 @@ from specgap.trees.tree import Tree
 
 LAST_PART = re.compile(r"(?<=[^\W_])(?:_[^\W_]+|[A-Z][a-z\d]*)\Z")
 MOST_MODELS = 24
+CALL_WEIGHT = 32
 PROMISING = frozenset({"then", "resolves", "rejects"})
 RUNNING = re.compile(r"(?:^asyncio\.(?:run|gather|wait_for|create_task)|\brun_until_complete|\bblock_on)$")
 """What drives an async call from code that is not async."""
@@ -139,17 +141,25 @@ class _Search:
 
     def _new_calls(self, names: Set[str]) -> Iterator[tuple[str, Node, Call]]:
         for path, words in self._changes.test_words.items():
-            added = self._scene.test_lines(path)
-            for node, name, call in self._calls(self._sides.before, path, words & names):
-                if node.touches(added):
-                    yield path, name, call
+            added = self._scene.test_lines(path) if words & names else ()
+            found = self._calls(self._sides.before, path, words & names, added)
+            yield from ((path, name, call) for name, call in found)
 
     def _old_calls(self, name: str, paths: set[str]) -> Iterator[Call]:
-        return (call for path in sorted(paths) for _, _, call in self._calls(self._sides.base, path, {name}))
+        base = self._sides.base
 
-    def _calls(self, tree: Tree, path: str, names: Set[str]) -> Iterator[tuple[Node, Node, Call]]:
+        def find(path: str) -> tuple[list[Call], int]:
+            found = self._calls(base, path, {name}, self._changes.lines_with(base, path, {name}))
+            return (calls := [call for _, call in found]), CALL_WEIGHT * len(calls)
+
+        for path in sorted(paths):
+            yield from RECENT.get((Call, name, path, base.content_id(path)), partial(find, path))
+
+    def _calls(
+        self, tree: Tree, path: str, names: Set[str], lines: Sequence[int]
+    ) -> Iterator[tuple[Node, Call]]:
         """A compiler holds a test's own implementation of a method to its header, as it does a call."""
-        for node in self._changes.nodes_on(tree, path, self._changes.lines_with(tree, path, names)):
+        for node in self._changes.nodes_on(tree, path, lines):
             if (
                 node.form not in ("call", "function")
                 or node.name not in names
@@ -157,9 +167,9 @@ class _Search:
             ):
                 continue
             if node.form == "call" and (call := self._read(node)):
-                yield node, name, call
+                yield name, call
             elif self._calling.is_compiled and (header := self._calling.header(node)) and header.owner:
-                yield node, name, _as_call(header)
+                yield name, _as_call(header)
 
     def _read(self, node: Node) -> Call | None:
         arguments, holder = self._calling.arguments(node), node.parent

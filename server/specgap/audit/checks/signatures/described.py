@@ -112,7 +112,7 @@ def _clues(parameters: Sequence[Parameter]) -> list[tuple[set[str], set[str]]]:
     names, types = [stems(each.name) for each in parameters], [stems(each.type) for each in parameters]
     return [
         (
-            {word for word in name if sum(word in other for other in names) == 1} or name,
+            {word for word in name if sum(word in other for other in names) == 1} or set(name),
             {word for word in kind if sum(word in other for other in types) == 1},
         )
         for name, kind in zip(names, types, strict=True)
