@@ -148,7 +148,7 @@ def test_tests_for_one_file_are_merged_unless_they_clash(tmp_path):
 
 def test_a_test_of_what_the_text_lacks_comes_with_a_warning(tmp_path):
     _, notes = added(write(tmp_path, BANK), found("test_a", passage=None))
-    assert notes == ["The text does not state `test_a`. State it, or its test is unfair."]
+    assert notes == ["No sentence was found for `test_a`. Unstated, its test is unfair."]
 
 
 def test_a_patch_is_added_to_and_git_still_takes_it(tmp_path):

@@ -8,10 +8,11 @@ import pytest
 
 from obliging import UNSTATED, invoke
 from specgap.audit.auditor import Auditor
+from specgap.audit.entries import BLOCK_BYTES
 from specgap.obligations.kept import keep_verdicts, with_kept_verdicts
 from specgap.obligations.model import Mutant, Verdict
 from specgap.obligations.preflight import Preflight
-from specgap.runs import cache, scratch
+from specgap.runs import kept, scratch
 from specgap.runs.bench import site_for
 from specgap.runs.options import Options
 from specgap.runs.runners.python import Pytest
@@ -98,8 +99,8 @@ def test_a_cache_that_cannot_be_written_keeps_nothing(task, folder):
 
 
 def test_the_oldest_entries_go_past_the_limit(task, folder, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 16 * cache.BLOCK)
-    write(folder / "verdicts", {"older": "", "old": "x" * 14 * cache.BLOCK})
+    monkeypatch.setattr(kept, "MOST_BYTES", 16 * BLOCK_BYTES)
+    write(folder / "verdicts", {"older": "", "old": "x" * 14 * BLOCK_BYTES})
     for time, name in enumerate(["older", "old"]):
         os.utime(folder / "verdicts" / name, (time, time))
     keep(task)

@@ -46,7 +46,7 @@ class Entries:
         if size > self._room:
             self._room = share
             self._folder.mkdir(parents=True, exist_ok=True)
-            _prune(self._folder, self._most - share)
+            prune(self._folder, self._most - share)
         self._room -= size
         return True
 
@@ -60,10 +60,10 @@ def _taken(size: int) -> int:
     return (size // BLOCK_BYTES + 1) * BLOCK_BYTES
 
 
-def _prune(folder: Path, room: int) -> None:
+def prune(folder: Path, room: int) -> None:
     """Drop the oldest files, scratch files among them. Another run may be doing the same."""
     files = []
-    with os.scandir(folder) as found:
+    with contextlib.suppress(OSError), os.scandir(folder) as found:
         for file in found:
             with contextlib.suppress(OSError):
                 status = file.stat(follow_symlinks=False)

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from specgap.languages.kept import RECENT
 from specgap.model import SpecgapError
 
 if TYPE_CHECKING:
@@ -61,6 +60,8 @@ def collect_seldom() -> None:
 
 def collect_now_and_then() -> None:
     """Between tasks. Sketches are cycles that hold syntax trees, whose size the collector does not see."""
+    from specgap.languages.kept import RECENT
+
     RECENT.clear()
     if done := next(_tasks_done):
         gc.collect(0 if done % TASKS_A_COLLECTION else 2)

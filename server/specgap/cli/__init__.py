@@ -1,49 +1,36 @@
-"""The command line. Each command imports what it needs when it runs, so that the others start quickly."""
+"""The command line. Only the command that runs is imported, so that it starts quickly."""
 
 import signal
 from functools import partial
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from specgap.cli import (
-    assure,
-    check,
-    clone,
-    explain,
-    feedback,
-    fix,
-    init,
-    obligation,
-    preflight,
-    rescore,
-    server,
-    verify,
-    waive,
-    weigh,
-)
 from specgap.cli.common import FAILED, complain
 from specgap.model import SpecgapError
 
+NAMES = (
+    *("assure", "check", "clone", "explain", "feedback", "fix", "init", "obligation", "preflight", "rescore"),
+    *("server", "verify", "waive", "weigh"),
+)
+
+
+class _Commands(click.Group):
+    """Each is the function of its own name in the module of that name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(NAMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For an unknown name click suggests the nearest of those that it has.
+        for name in [cmd_name] if cmd_name in NAMES else NAMES:
+            self.add_command(getattr(import_module(f"{__name__}.{name}"), name))
+        return super().get_command(ctx, cmd_name)
+
 
 @click.group(
-    commands=[
-        check.check,
-        fix.fix,
-        feedback.feedback,
-        verify.verify,
-        preflight.preflight,
-        assure.assure,
-        rescore.rescore,
-        obligation.obligation,
-        weigh.weigh,
-        waive.waive,
-        init.init,
-        clone.clone,
-        explain.explain,
-        server.server,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(package_name="specgap", message="%(prog)s %(version)s")
 @click.pass_context

@@ -13,7 +13,7 @@ from specgap.cli import cards, options, running
 from specgap.cli.check import check_destinations
 from specgap.cli.common import chosen_sources
 from specgap.model import Place, SpecgapError
-from specgap.report.terminal import printable
+from specgap.report.control import printable
 
 if TYPE_CHECKING:
     from specgap.obligations.model import Card
@@ -191,13 +191,14 @@ def _replays(
     card: "Card", witnesses: Path | None, again: list[str]
 ) -> Iterator[tuple[tuple[object, str], str]]:
     """Writes the patches that the commands name: to the cache, by their content, unless told where."""
-    from specgap.runs.cache import prune
+    from specgap.audit.entries import prune
+    from specgap.runs.kept import MOST_BYTES
     from specgap.tasks.repositories import cache_folder
 
     report, taken = card.report, set[str]()
     folder = (witnesses or cache_folder() / "witnesses").absolute()
     if not witnesses:
-        prune(folder)
+        prune(folder, MOST_BYTES)
     for each in card.obligations:
         if not (each.verdict and each.verdict.survivor):
             continue

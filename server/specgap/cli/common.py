@@ -87,7 +87,7 @@ def show(lines: "Iterable[Text | str]") -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from specgap.report.terminal import printable
+    from specgap.report.control import printable
 
     texts = (Text(printable(line)) if isinstance(line, str) else line for line in lines)
     console = Console(soft_wrap=True)
@@ -122,7 +122,7 @@ def complain(cause: str) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from specgap.report.terminal import printable
+    from specgap.report.control import printable
 
     line = printable(cause).replace("\n", " ")
     Console(stderr=True, soft_wrap=True).print(Text.assemble(("error", "bold red"), f": {line}"))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from specgap.cli import options
-from specgap.report.terminal import printable
+from specgap.report.control import printable
 
 if TYPE_CHECKING:
     from specgap.runs.options import Options

@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from specgap.cli import options, running
 from specgap.cli.common import chosen_sources, show, show_json
 from specgap.model import Missing, Place, SpecgapError
-from specgap.report.terminal import printable
+from specgap.report.control import printable
 from specgap.scores.methods import Method
 
 if TYPE_CHECKING:

@@ -49,7 +49,7 @@ def add_tests(
         if example.test not in added and (merged := _merged(code, hunks, example)):
             hunks, added[example.test] = merged, example
             if is_unstated(obligation):
-                notes.append(f"The text does not state `{obligation.id}`. State it, or its test is unfair.")
+                notes.append(f"No sentence was found for `{obligation.id}`. Unstated, its test is unfair.")
         else:
             notes.append(f"The test for `{obligation.id}` clashes with another, so assure it again.")
     contents = {path: _applied(code.after.read(path) or b"", own) for path, own in hunks.items()}

@@ -16,10 +16,10 @@ from markupsafe import Markup
 from specgap.model import Document, Excerpt, Need
 from specgap.positions import Lines
 from specgap.report import figures
+from specgap.report.control import printable
 from specgap.report.graph import chains
 from specgap.report.messages import count, failures_line, proof_line, reach, standing, why
 from specgap.report.results import CODE_SPANS, NOT_CHECKED, Outcome, Results, Task, one_line
-from specgap.report.terminal import printable
 from specgap.rules import RULES
 
 OUTCOMES: dict[Outcome, str] = {

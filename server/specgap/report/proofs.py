@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from specgap.model import Need
+from specgap.report.control import printable
 from specgap.report.data import VERSION, task_data
-from specgap.report.messages import count, outcome, subject
-from specgap.report.terminal import GUTTER, printable
+from specgap.report.messages import count, has_no_tests, outcome, subject
+from specgap.report.terminal import GUTTER
 
 if TYPE_CHECKING:
     from specgap.runs.verify import Controls, Trial, Verification
@@ -80,6 +81,7 @@ def summary(verifications: Sequence["Verification"]) -> Text:
     )
     others = {
         "could not be audited or run": errors,
+        "with no tests": sum(has_no_tests(each.report) for each in verifications),
         "incomplete": sum(bool(each.report.unchecked) for each in verifications),
     }
     notes = ", ".join(f"{number} {label}" for label, number in others.items() if number)

@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 
 from specgap.model import Finding, Need, Place, Report, Severity
 from specgap.report.baseline import Comparison, Identity, finding_identity, need_identity
+from specgap.report.control import printable
 from specgap.report.messages import count, has_no_tests, message, subject, summary, tallies
-from specgap.report.terminal import printable
 
 if TYPE_CHECKING:
     from specgap.scores.rescoring.rescore import Rescoring

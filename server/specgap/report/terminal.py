@@ -1,26 +1,18 @@
 """Reports for a terminal: in full with excerpts, or one line a finding."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from specgap.model import Excerpt, Finding, Need, Place, Report
+from specgap.report.control import printable
 from specgap.report.messages import count, failures_line, message, reach, summary, why
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "hint": "bold cyan"}
 GUTTER = "bold blue"
 USES_SHOWN = 3
 EXCERPT_WIDTH = 110
-CONTROL = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
-
-
-def printable(text: str) -> str:
-    """A task's text must not steer the terminal."""
-    return CONTROL.sub("\ufffd", text)
 
 
 def full(reports: Sequence[Report]) -> Iterator[Text]:

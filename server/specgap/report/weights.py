@@ -9,9 +9,9 @@ import numpy as np
 from rich.cells import cell_len
 from rich.text import Text
 
+from specgap.report.control import printable
 from specgap.report.data import VERSION
 from specgap.report.messages import count
-from specgap.report.terminal import printable
 from specgap.scores.accuracy import assumption, deltas, pass_at
 from specgap.scores.weighing import Weighing
 

@@ -7,9 +7,6 @@ from pathlib import Path
 
 from specgap.runs.scratch import remove
 
-MOST_BYTES = 64 << 20
-BLOCK = 4096
-"""What the smallest file takes on a disk."""
 INSTALLS = ("python", "node", "own", "go-modules")
 IDLE_SECONDS = 30 * 24 * 3600
 
@@ -23,16 +20,6 @@ def put(file: Path, data: bytes) -> None:
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def prune(folder: Path) -> None:
-    """Drop the oldest files beyond the limit."""
-    with contextlib.suppress(OSError):
-        room, files = MOST_BYTES, [(file.stat(), file) for file in folder.iterdir()]
-        for status, file in sorted(files, key=lambda each: -each[0].st_mtime):
-            room -= max(status.st_size, BLOCK)
-            if room < 0:
-                file.unlink(missing_ok=True)
 
 
 def drop_idle_installs(runs: Path) -> None:

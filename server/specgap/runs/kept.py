@@ -10,12 +10,13 @@ import msgspec
 
 from specgap.audit.entries import Entries
 from specgap.model import Report, SpecgapError
-from specgap.runs import cache
 from specgap.tasks.repositories import cache_folder
 from specgap.tasks.task import Brief, Code
 from specgap.trees.commit import CommitTree
 
 T = TypeVar("T")
+
+MOST_BYTES = 64 << 20
 
 
 class _Entry(msgspec.Struct):
@@ -48,7 +49,7 @@ class Shelf(Generic[T]):
             self._entries().write(_name(report), data)
 
     def _entries(self) -> Entries:
-        return Entries(cache_folder() / self.folder, cache.MOST_BYTES)
+        return Entries(cache_folder() / self.folder, MOST_BYTES)
 
 
 def _name(report: Report) -> str:

@@ -6,8 +6,8 @@ from importlib.metadata import version
 from specgap.report.cards import confidence
 from specgap.report.cards.deck import LABELS, Deck
 from specgap.report.cards.sheet import NO_SENTENCE, listed, sheet_of
+from specgap.report.control import printable
 from specgap.report.html import asset, page_environment
-from specgap.report.terminal import printable
 
 
 def render(deck: Deck) -> str:

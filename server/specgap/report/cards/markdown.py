@@ -7,8 +7,8 @@ from textwrap import indent
 from specgap.report.cards import confidence
 from specgap.report.cards.deck import Deck
 from specgap.report.cards.sheet import NO_SENTENCE, Fact, Sheet, listed, sheet_of
+from specgap.report.control import printable
 from specgap.report.markdown import code_markup, text_markup
-from specgap.report.terminal import printable
 
 
 def render(deck: Deck) -> str:

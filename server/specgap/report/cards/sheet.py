@@ -97,9 +97,9 @@ def facts_of(obligation: Obligation, replay: str | None = None) -> list[Fact]:
 def origin(obligation: Obligation) -> str:
     passage = f" ({where(obligation.passage)})" if obligation.passage else ""
     if obligation.origin == "catalogue":
-        return f"the catalogue's entry for {obligation.domain}{passage}; the text does not state it"
+        return f"the catalogue's entry for {obligation.domain}{passage}; no sentence was found for it"
     if obligation.origin == "reference":
-        return "the reference solution; the text does not state it"
+        return "the reference solution; no sentence was found for it"
     if obligation.origin == "author" and obligation.recorded:
         return f"the author, in {obligation.recorded.place.file.name}"
     return f"the text{passage}"
@@ -135,6 +135,8 @@ def _item(item: Item) -> str:
 
 def _reading(obligation: Obligation) -> list[str]:
     assertions = obligation.assertions
+    if not assertions and obligation.verdict and obligation.verdict.status == "enforced":
+        return []
     if not assertions:
         is_sure = obligation.link == "unlinked"
         return ["no assertion enforces it" if is_sure else "no assertion was found for it, but one may exist"]

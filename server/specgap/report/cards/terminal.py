@@ -8,8 +8,9 @@ from specgap.obligations.model import Card
 from specgap.report.cards import confidence
 from specgap.report.cards.deck import Deck, State
 from specgap.report.cards.sheet import NO_SENTENCE, Entry, Fact, sheet_of
+from specgap.report.control import printable
 from specgap.report.results import one_line
-from specgap.report.terminal import GUTTER, printable
+from specgap.report.terminal import GUTTER
 
 STYLES: dict[State, str] = {
     "unenforced": "bold red",
