@@ -13,7 +13,8 @@ from specgap.audit.waivers import with_stale_waivers
 from specgap.report.data import document
 from specgap.tasks.discovery import task_folders
 from specgap.trees.files import Files
-from support import GO_TASK, PYTHON_TASK, commit, part, write
+from specgap.trees.repository import Repository
+from support import GO_TASK, PYTHON_TASK, commit, git, part, write
 from workspaces import Driven
 
 TASK = {name: dedent(text) for name, text in (GO_TASK | PYTHON_TASK).items()}
@@ -83,3 +84,24 @@ def test_only_what_a_change_touches_is_redone(tmp_path, monkeypatch):
     assert redone("one/test_net.py", "import net\n") == (["one"], [".py"])
     assert redone("two/base/docs/notes.txt", "more") == (["two"], [])
     assert redone("elsewhere.txt", "") == ([], [])
+
+
+def test_git_looks_over_a_checkout_again_only_when_its_files_come_or_go(tmp_path, monkeypatch):
+    git(write(tmp_path, {**part(PYTHON_TASK, "base"), "test_old.py": "import net\n"}), "init", "-q")
+    commit(tmp_path, {"specgap.toml": '[task]\nbase = { repo = ".", rev = "HEAD" }\nchange = "worktree"\n'})
+    write(tmp_path, {"task.md": "", "test_new.py": "import net\n"})
+    surveys, untracked = [], Repository.untracked
+    monkeypatch.setattr(Repository, "untracked", lambda self: surveys.append(1) or untracked(self))
+    auditor = Auditor(FolderTask(tmp_path))
+    auditor.run()
+
+    def after(files, *gone):
+        write(tmp_path, files)
+        auditor.forget(Changes(tmp_path / name for name in (*files, *gone)))
+        return sorted(gap.symbol.name for gap in auditor.run().gaps), len(surveys)
+
+    assert after({"test_old.py": "import net\nnet.one\n"}, "test_old.py.swp") == (["one"], 1)
+    assert after({"test_new.py": "import net\nnet.two\n"}) == (["one", "two"], 1)
+    assert after({"test_more.py": "import net\nnet.three\n"}) == (["one", "three", "two"], 2)
+    assert after({".gitignore": "test_more.py\n"}) == (["one", "two"], 3)
+    assert after({".gitignore": "test_new.py\n"}) == (["one", "three"], 4)

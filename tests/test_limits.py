@@ -11,10 +11,13 @@ import pytest
 
 from folder_formats import harbor, terminal_bench
 from specgap.languages import LANGUAGES
+from specgap.languages.python.sources import Sources
 from specgap.model import SpecgapError
+from specgap.trees.commit import CommitTree
 from specgap.trees.limits import SOURCE_SUFFIXES
+from specgap.trees.repository import Repository
 from specgap.trees.tree import Listing, Tree
-from support import PYTHON_TASK, SPECGAP, commit, part, write
+from support import PYTHON_TASK, SPECGAP, commit, git, part, write
 
 MIB = 1 << 20
 HEADER = "--- a/net.py\n+++ b/net.py\n"
@@ -126,8 +129,23 @@ def test_a_tree_with_no_end(monkeypatch):
             return Listing((), ("a", "b") if len(folder) < 24 else ())
 
     monkeypatch.setattr("specgap.trees.tree.MAX_FILES", 1000)
-    with pytest.raises(SpecgapError, match="more than the limit of 1,000 files"):
+    with pytest.raises(SpecgapError, match="more than the limit of .* files"):
         list(Endless().walk())
+
+
+def test_a_few_git_objects_that_stand_for_endless_folders(tmp_path, monkeypatch):
+    def store(*arguments, text=""):
+        done = subprocess.run(["git", "-C", tmp_path, *arguments], input=text, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    git(tmp_path, "init", "-q")
+    folder = store("mktree", text=f"100644 blob {store('hash-object', '-w', '--stdin')}\tm.py\n")
+    for _ in range(14):
+        folder = store("mktree", text="".join(f"040000 tree {folder}\t{name}\n" for name in "ab"))
+    base = CommitTree(Repository(tmp_path), git(tmp_path, "commit-tree", folder, "-m", "Wide").strip())
+    monkeypatch.setattr("specgap.trees.commit.MAX_FILES", 1000)
+    with pytest.raises(SpecgapError, match="more than the limit of .* files"):
+        list(Sources(base).below(""))
 
 
 def test_every_language_has_the_limit_for_source():

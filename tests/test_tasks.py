@@ -7,7 +7,7 @@ import os
 import pytest
 
 import specgap
-from support import GO_TASK, PYTHON_TASK, audit, commit, gaps, git, part, rules, write
+from support import GO_TASK, PYTHON_TASK, audit, commit, gaps, git, part, rules, run, write
 
 GO_GAPS = ["Drain", "defaultSize"]
 
@@ -196,7 +196,7 @@ def test_a_missing_blob_matters_only_if_it_is_read(tmp_path, project):
     lose("data.txt")
     assert gaps(audit(folder)) == GO_GAPS
     lose("pool/pool_test.go")
-    assert "lacks the content of `pool/pool_test.go`" in audit(folder)["error"]
+    assert "lacks the content of `pool/pool_test.go`" in run("check", folder).stdout
 
 
 @pytest.mark.parametrize(

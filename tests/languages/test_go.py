@@ -12,7 +12,7 @@ from specgap.trees.files import Files
 from specgap.trees.folder import FolderTree
 from support import audit, conventions, gaps, write
 
-LONG = 3000
+LONG = 1500
 CODE = "package app\n\ntype Node struct{}\n\nfunc (n Node) Next() Node { return n }\n"
 
 

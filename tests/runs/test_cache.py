@@ -99,7 +99,7 @@ def test_a_cache_that_cannot_be_written_keeps_nothing(task, folder):
 
 
 def test_the_oldest_entries_go_past_the_limit(task, folder, monkeypatch):
-    monkeypatch.setattr(kept, "MOST_BYTES", 16 * BLOCK_BYTES)
+    monkeypatch.setattr("specgap.runs.kept.MOST_BYTES", 16 * BLOCK_BYTES)
     write(folder / "verdicts", {"older": "", "old": "x" * 14 * BLOCK_BYTES})
     for time, name in enumerate(["older", "old"]):
         os.utime(folder / "verdicts" / name, (time, time))
