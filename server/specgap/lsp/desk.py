@@ -96,7 +96,8 @@ class _Kept:
 class Desk:
     """One thread uses it at a time."""
 
-    def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
+    def __init__(self, repos: Path | None, min_confidence: Confidence, room: int = TASKS_KEPT) -> None:
+        self._room = room
         self._repos = repos
         self._min_confidence = min_confidence
         self._evidence = Evidence()
@@ -123,7 +124,7 @@ class Desk:
         kept = self._kept[job.home] = self._kept.pop(job.home, None) or _Kept(
             Auditor(FolderTask(job.home), self._repos, self._min_confidence)
         )
-        if len(self._kept) > TASKS_KEPT:
+        if len(self._kept) > self._room:
             del self._kept[next(iter(self._kept))]
         if job.audits or kept.outcome is None or kept.auditor.code is None:
             kept.outcome = self._audit(kept.auditor, job)

@@ -71,8 +71,8 @@ def _serve() -> None:
     buffers: dict[Path, str] = {}
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
-            settings, new, job = pickle.load(jobs)
-            desk, buffers = desk or Desk(*settings), buffers if new is None else new
+            (repos, min_confidence), new, job = pickle.load(jobs)
+            desk, buffers = desk or Desk(repos, min_confidence, room=1), buffers if new is None else new
             outcomes.write(pickle.dumps(desk.work(replace(job, buffers=buffers)).packed()))
             outcomes.flush()
             collect_now_and_then()
