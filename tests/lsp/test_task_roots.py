@@ -1,5 +1,7 @@
 """The editor keeps to a task's roots, of which its workspace folder is one."""
 
+from lsprotocol import types
+
 from support import PYTHON_TASK, write
 
 
@@ -18,3 +20,12 @@ async def test_the_workspace_folder_is_a_root(editor, tmp_path):
     await editor.start(tmp_path)
     (found,) = await editor.tasks()
     assert (found.error, found.needs[0].name) == (None, "max_jitter")
+
+
+async def test_a_folder_that_joins_the_workspace_becomes_a_root(editor, tmp_path):
+    write(tmp_path, {"text.md": PYTHON_TASK["task.md"]})
+    await editor.start(write(tmp_path / "t", PYTHON_TASK | {"specgap.toml": '[task]\ntext = "../text.md"'}))
+    assert "leads outside the task's roots" in (await editor.tasks())[0].error
+    event = types.WorkspaceFoldersChangeEvent([types.WorkspaceFolder(tmp_path.as_uri(), "all")], [])
+    editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+    assert [task.status for task in await editor.tasks()] == ["gaps"]

@@ -46,6 +46,7 @@ Answer = Mapping[Symbol, Blocked] | None
 class Job:
     """`changed` is all that did since the desk's last job. `gaps` are those of earlier tasks in a chain.
 
+    `root` is the workspace folder that holds the task, within which its files may lie.
     With a `row`, the home is a data set, and only that line of it is audited.
     """
 
@@ -55,6 +56,7 @@ class Job:
     audits: bool
     reviews: bool
     gaps: tuple[Heirloom, ...] = ()
+    root: Path | None = None
     row: str | None = None
 
 
@@ -101,7 +103,7 @@ class Desk:
         self._repos = repos
         self._min_confidence = min_confidence
         self._evidence = Evidence()
-        self._kept: dict[Path, _Kept] = {}
+        self._kept: dict[tuple[Path, Path | None], _Kept] = {}
 
     def work(self, job: Job) -> Outcome:
         """Never raises."""
@@ -109,7 +111,7 @@ class Desk:
             return self._work(job)
         except Exception as error:
             log.exception("the audit of %s failed", job.home)
-            self._kept.pop(job.home, None)
+            self._kept.pop((job.home, job.root), None)
             return failed(job.home, f"a fault in specgap: {type(error).__name__}: {error}")
 
     def _work(self, job: Job) -> Outcome:
@@ -121,8 +123,9 @@ class Desk:
             self._evidence.forget(changes)
             for each in self._kept.values():
                 each.auditor.forget(changes)
-        kept = self._kept[job.home] = self._kept.pop(job.home, None) or _Kept(
-            Auditor(FolderTask(job.home), self._repos, self._min_confidence)
+        key = job.home, job.root
+        kept = self._kept[key] = self._kept.pop(key, None) or _Kept(
+            Auditor(FolderTask(*key), self._repos, self._min_confidence)
         )
         if len(self._kept) > self._room:
             del self._kept[next(iter(self._kept))]

@@ -47,7 +47,7 @@ class Prover:
         if self._stopping:
             self._stopping.set()
 
-    async def run(self, home: Path, job: Job, buffers: Mapping[Path, str]) -> None:
+    async def run(self, task: FolderTask, job: Job, buffers: Mapping[Path, str]) -> None:
         if not self._options.trusted:
             raise SpecgapError(f"{job.title.lower()} runs the task's code, so the workspace must be trusted")
         if self._stopping:
@@ -59,7 +59,7 @@ class Prover:
             with self._bar(token, job.title) if has_bar else contextlib.nullcontext(str) as show:
                 kind, text = await asyncio.to_thread(
                     self._run,
-                    home,
+                    task,
                     job,
                     buffers,
                     lambda step: loop.call_soon_threadsafe(show, step),
@@ -83,7 +83,7 @@ class Prover:
 
     def _run(
         self,
-        home: Path,
+        task: FolderTask,
         job: Job,
         buffers: Mapping[Path, str],
         progress: Callable[[str], object],
@@ -92,7 +92,7 @@ class Prover:
         from specgap.runs.options import Options as RunOptions
         from specgap.runs.process import Cancelled
 
-        auditor = Auditor(FolderTask(home), self._options.repos_folder, self._options.min_confidence)
+        auditor = Auditor(task, self._options.repos_folder, self._options.min_confidence)
         report = auditor.run(buffers)
         if report.errors:
             raise report.errors[0]

@@ -327,7 +327,7 @@ async def prove(ls: Server, target: commands.Target) -> None:
     try:
         report, gaps = commands.gaps_of(ls.session.reports, target)
         job = Job("Proving a gap", "proof", partial(prove_gaps, gaps))
-        await ls.prover.run(report.home, job, ls.session.mapper().files.buffers)
+        await ls.prover.run(ls.session.task(report.home), job, ls.session.mapper().files.buffers)
     except SpecgapError as error:
         raise JsonRpcInvalidParams(unlinked(f"Nothing was proved: {error}")) from error
     ls.session.proved(report.home)
@@ -340,7 +340,7 @@ async def assure(ls: Server, chosen: fixes.Chosen) -> None:
         home = commands.task_at(ls.session.reports, commands.Target(chosen.path)).home
         title = "Assuring an obligation" if chosen.obligation else "Assuring a task"
         job = Job(title, "run", partial(assure_chosen, chosen.obligation))
-        await ls.prover.run(home, job, ls.session.mapper().files.buffers)
+        await ls.prover.run(ls.session.task(home), job, ls.session.mapper().files.buffers)
     except SpecgapError as error:
         raise JsonRpcInvalidParams(unlinked(f"Nothing was assured: {error}")) from error
     ls.session.proved(home)
@@ -366,7 +366,9 @@ async def add_test(ls: Server, chosen: fixes.Chosen) -> list[dict[str, str]]:
     def tell(note: str) -> None:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, unlinked(note)))
 
-    return await ls.mend("Add a test", chosen, partial(fixes.add_test, ls.options.repos_folder, tell))
+    return await ls.mend(
+        "Add a test", chosen, partial(fixes.add_test, ls.session.task, ls.options.repos_folder, tell)
+    )
 
 
 @server.command(commands.INIT)

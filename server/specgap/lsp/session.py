@@ -38,6 +38,7 @@ from specgap.lsp.workspace import Workspace
 from specgap.model import Need, Report
 from specgap.obligations.model import Card
 from specgap.tasks.discovery import is_mark
+from specgap.tasks.folder import FolderTask
 from specgap.tasks.manifest import MANIFEST
 from specgap.trees.files import Files
 
@@ -116,8 +117,7 @@ class Session:
     def folders_changed(self) -> None:
         uris = [folder.uri for folder in self._server.workspace.folders.values()]
         roots = tuple(sorted({path for uri in uris if (path := path_of(uri))}))
-        moved, self._workspace.roots = set(roots).symmetric_difference(self._workspace.roots), roots
-        self._workspace.readers.due |= moved
+        moved = self._workspace.set_roots(roots)
         self._reshaped |= moved
         self._unplaced |= dict.fromkeys(moved)
         self._step()
@@ -135,6 +135,9 @@ class Session:
         """Whether the task's gaps can be proved, and its obligations assured."""
         outcome = self._workspace.outcomes.get(home)
         return self._options.trusted and outcome is not None and outcome.has_solution
+
+    def task(self, home: Path) -> FolderTask:
+        return FolderTask(home, self._workspace.root_of(home))
 
     def whole_reports(self) -> list[Report]:
         """In order, and with their rosters."""

@@ -47,6 +47,16 @@ class Workspace:
         """A lone task needs no second process."""
         return list(islice(self.homes if len(self.homes) == 1 else reversed(self._recent), TASKS_KEPT))
 
+    def set_roots(self, roots: tuple[Path, ...]) -> set[Path]:
+        """Returns those that came or went. Their tasks may now read more, or less."""
+        moved, self.roots = set(roots).symmetric_difference(self.roots), roots
+        self.readers.due |= moved
+        self.renew(home for home in self.homes if not moved.isdisjoint((home, *home.parents)))
+        return moved
+
+    def root_of(self, home: Path) -> Path | None:
+        return min(filter(home.is_relative_to, self.roots), default=None)
+
     def change(self, paths: Collection[Path]) -> None:
         for is_near, untold in self._untold.items():
             untold.update(paths)
@@ -118,7 +128,7 @@ class Workspace:
         self._stale.pop(home, None)
         self._untold[is_near].clear()
         gaps = self.joint.questions.get(home, ())
-        job = Job(home, buffers, changed, audits, not (is_near and audits), gaps)
+        job = Job(home, buffers, changed, audits, not (is_near and audits), gaps, self.root_of(home))
         self._running[home] = _Running(job)
         return job
 

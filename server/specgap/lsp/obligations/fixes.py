@@ -63,11 +63,16 @@ def dismiss(card: Card, chosen: Chosen, files: Files) -> list[Edit]:
 
 
 def add_test(
-    repos: Path | None, tell: Callable[[str], None], card: Card, chosen: Chosen, files: Files
+    task: Callable[[Path], FolderTask],
+    repos: Path | None,
+    tell: Callable[[str], None],
+    card: Card,
+    chosen: Chosen,
+    files: Files,
 ) -> list[Edit]:
     """With no obligation, all the task's counterexamples."""
     obligations = [_one(card, chosen)] if chosen.obligation else card.obligations
-    edits, tests, notes = add_tests(FolderTask(card.report.home), repos, obligations, files)
+    edits, tests, notes = add_tests(task(card.report.home), repos, obligations, files)
     if not tests:
         raise SpecgapError("no counterexample is known for the present code; assure the obligation first")
     if notes:
