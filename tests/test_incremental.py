@@ -12,7 +12,8 @@ from specgap.audit.auditor import Auditor
 from specgap.audit.waivers import with_stale_waivers
 from specgap.report.data import document
 from specgap.tasks.discovery import task_folders
-from specgap.trees.files import Files
+from specgap.tasks.folder import FolderTask
+from specgap.trees.files import Changes, Files
 from specgap.trees.repository import Repository
 from support import GO_TASK, PYTHON_TASK, commit, git, part, write
 from workspaces import Driven

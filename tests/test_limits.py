@@ -129,7 +129,7 @@ def test_a_tree_with_no_end(monkeypatch):
             return Listing((), ("a", "b") if len(folder) < 24 else ())
 
     monkeypatch.setattr("specgap.trees.tree.MAX_FILES", 1000)
-    with pytest.raises(SpecgapError, match="more than the limit of .* files"):
+    with pytest.raises(SpecgapError, match="files and folders"):
         list(Endless().walk())
 
 
@@ -144,7 +144,7 @@ def test_a_few_git_objects_that_stand_for_endless_folders(tmp_path, monkeypatch)
         folder = store("mktree", text="".join(f"040000 tree {folder}\t{name}\n" for name in "ab"))
     base = CommitTree(Repository(tmp_path), git(tmp_path, "commit-tree", folder, "-m", "Wide").strip())
     monkeypatch.setattr("specgap.trees.commit.MAX_FILES", 1000)
-    with pytest.raises(SpecgapError, match="more than the limit of .* files"):
+    with pytest.raises(SpecgapError, match="files and folders"):
         list(Sources(base).below(""))
 
 

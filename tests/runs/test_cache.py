@@ -12,7 +12,7 @@ from specgap.audit.entries import BLOCK_BYTES
 from specgap.obligations.kept import keep_verdicts, with_kept_verdicts
 from specgap.obligations.model import Mutant, Verdict
 from specgap.obligations.preflight import Preflight
-from specgap.runs import kept, scratch
+from specgap.runs import scratch
 from specgap.runs.bench import site_for
 from specgap.runs.options import Options
 from specgap.runs.runners.python import Pytest
