@@ -124,9 +124,8 @@ class Desk:
             for each in self._kept.values():
                 each.auditor.forget(changes)
         key = job.home, job.root
-        kept = self._kept[key] = self._kept.pop(key, None) or _Kept(
-            Auditor(FolderTask(*key), self._repos, self._min_confidence)
-        )
+        old = self._kept.pop(key, None)
+        kept = self._kept[key] = old or _Kept(Auditor(FolderTask(*key), self._repos, self._min_confidence))
         if len(self._kept) > self._room:
             del self._kept[next(iter(self._kept))]
         if job.audits or kept.outcome is None or kept.auditor.code is None:
