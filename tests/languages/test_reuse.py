@@ -7,8 +7,10 @@ import tree_sitter
 
 from specgap.languages import reparsing
 from specgap.languages.go.parsing import GRAMMAR as GO
+from specgap.languages.protocol import Focus
 from specgap.languages.python import outline, uses
 from specgap.languages.python.expressions import GRAMMAR as PYTHON
+from specgap.languages.python.usage import Usage
 from specgap.shelf import Shelf
 from support import audit, gaps, write
 
@@ -62,18 +64,36 @@ class TestPool:
 
 def test_only_the_functions_that_differ_are_read_again(monkeypatch):
     outline.extract_outline(first := SUITE.format(more="").encode())
-    uses.extract_uses(first)
+    Usage(first).references()
     read = []
     for reader, step in ((outline._Outliner, "_function"), (uses._Walker, "_definition")):
         own = getattr(reader, step)
         monkeypatch.setattr(reader, step, lambda self, node, *rest, own=own: read.append(node.text) or own(self, node, *rest))  # fmt: skip
     second = SUITE.format(more="\n    def test_unseen(self):\n        unseen()\n").encode()
     outline.extract_outline(second)
-    references = uses.extract_uses(second).references
+    references = Usage(second).references()
     assert [text for text in read if not text.startswith(b"class")] == 2 * [
         b"def test_unseen(self):\n        unseen()"
     ]
     assert [use.span for use in references if use.name == "drain"] == [(11, 19, 11, 24)]
+
+
+def test_a_focus_has_every_use_of_its_words_and_on_its_lines():
+    usage = Usage(
+        b"""\
+PLACE = "depot.pool"
+def test_a(): a.drain
+def test_b(): patch(f"{PLACE}.size")
+def test_c(): c.self
+def test_d(): d.fill
+def test_e(): e.caf\xc3\xa9, e.\xc3\xa9"""
+    )
+    for use in usage.references():
+        assert use in usage.references(Focus({use.name}))
+        assert use in usage.references(Focus(set(), [use.span.line]))
+        assert use in usage.named(use.name)
+    assert {"pool", "self", "café", "é"} < {use.name for use in usage.references()}
+    assert [use.name for use in usage.references(Focus({"drain"}, [5]))] == ["drain", "fill"]
 
 
 def gaps_of(folder, test):

@@ -15,7 +15,17 @@ from specgap.audit.surroundings import Surroundings, Survey
 from specgap.audit.text import ORDINARY
 from specgap.audit.users import Impacts, Reach
 from specgap.languages.kept import reading
-from specgap.languages.protocol import CannotTell, Found, Impact, Language, Missing, Program, Reference, Test
+from specgap.languages.protocol import (
+    CannotTell,
+    Focus,
+    Found,
+    Impact,
+    Language,
+    Missing,
+    Program,
+    Reference,
+    Test,
+)
 from specgap.model import CONFIDENCES, Confidence, Span, Symbol, Unchecked
 from specgap.trees.tree import Tree
 
@@ -135,20 +145,20 @@ class _Comparison:
             is_concerned = not self._declarable.isdisjoint(words_of(self._sides.before, path))
             return self._resolved(path, self._named(path, self._declarable) if is_concerned else ())
         new = set(lines).difference(self._scene.lines(self._sides.base, path))
-        suspects = self._named(path, words(new) | self._solution_words)
+        mentioned = words(new) | self._solution_words
+        supplied = mentioned & (self._solution_words if self._declarable is None else self._declarable)
         numbers = {at for at, line in enumerate(lines, 1) if line in new}.union(self._scene.test_lines(path))
-        supplied = self._solution_words if self._declarable is None else self._declarable
-        names = {name for name in {use.name for use in suspects} if supplied.issuperset(WORD.findall(name))}
-        first = self._resolved(
-            path, (use for use in suspects if use.span.line in numbers and use.name not in names)
-        )
-        names.update(use.name for use, _ in first)
-        return self._resolved(path, (use for use in suspects if use.name in names))
+        on_new = [
+            use
+            for use in self._before.references(path, Focus(set(), sorted(numbers)))
+            if use.span.line in numbers and _is_among(use.name, mentioned)
+        ]
+        first = self._resolved(path, (use for use in on_new if not _is_among(use.name, supplied)))
+        return self._resolved(path, self._named(path, supplied | words(use.name for use, _ in first)))
 
     def _named(self, path: str, known: Set[str]) -> list[Reference]:
-        """The references whose names are made of these words."""
-        references = self._before.references(path)
-        names = {name for name in {use.name for use in references} if known >= set(WORD.findall(name))}
+        references = self._before.references(path, Focus(known))
+        names = {name for name in {use.name for use in references} if _is_among(name, known)}
         return [use for use in references if use.name in names]
 
     def _resolved(self, path: str, uses: Iterable[Reference]) -> list[tuple[Reference, _Known | Missing]]:
@@ -214,7 +224,8 @@ class _Comparison:
         if not names or base.content_id(path) in (None, self._sides.before.content_id(path)):
             return set()
         program = self._scene.base
-        answers = (program.resolve(path, use) for use in program.references(path) if use.name in names)
+        uses = (use for use in program.references(path, Focus(names)) if use.name in names)
+        answers = (program.resolve(path, use) for use in uses)
         return {answer.symbol.key for answer in answers if isinstance(answer, Missing)}
 
     @cached_property
@@ -255,6 +266,11 @@ class _Comparison:
 
     def _note_damage(self, program: Program[Any], path: str) -> None:
         self._damaged[path] = self._damaged.get(path) or program.damage(path)
+
+
+def _is_among(name: str, known: Set[str]) -> bool:
+    """A name, such as an import path's last segment, may be several words."""
+    return name in known or known >= set(WORD.findall(name))
 
 
 def _words_in(tree: Tree, paths: Iterable[str]) -> frozenset[str]:

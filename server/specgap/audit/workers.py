@@ -1,9 +1,9 @@
 """Where work runs: in this process, on a pool of processes, or on a Dask cluster."""
 
 import gc
-import itertools
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -49,8 +49,9 @@ def workers_for(tasks: int, jobs: int | None, scheduler: str | None) -> Iterator
         workers.close()
 
 
-TASKS_A_COLLECTION = 16
-_tasks_done = itertools.count()
+GROWTH = 1.3
+"""By how much memory grows between full collections."""
+_blocks = 0
 
 
 def collect_seldom() -> None:
@@ -62,9 +63,14 @@ def collect_now_and_then() -> None:
     """Between tasks. Sketches are cycles that hold syntax trees, whose size the collector does not see."""
     from specgap.languages.kept import RECENT
 
+    global _blocks
     RECENT.clear()
-    if done := next(_tasks_done):
-        gc.collect(0 if done % TASKS_A_COLLECTION else 2)
+    if _blocks:
+        gc.collect(0)
+        if sys.getallocatedblocks() < GROWTH * _blocks:
+            return
+        gc.collect()
+    _blocks = sys.getallocatedblocks()
 
 
 def _cores() -> int:

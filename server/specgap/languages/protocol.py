@@ -13,7 +13,7 @@ the solved code with the same tests. It resolves each reference of the test file
 | not found    | missing                 | that answer; `possible` unless a draft |
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
@@ -128,14 +128,21 @@ class Ground:
     is_interface: bool = True
 
 
+class Focus(NamedTuple):
+    """The references whose names are among the `words`, and those on the sorted `lines`."""
+
+    words: Set[str]
+    lines: Sequence[int] = ()
+
+
 R = TypeVar("R", bound=Reference)
 
 
 class Program(Protocol[R]):
     """One language's view of one tree. It reads lazily, and only through that tree."""
 
-    def references(self, path: str) -> Sequence[R]:
-        """The uses in a test-side file that other code might have to supply."""
+    def references(self, path: str, focus: Focus | None = None) -> Sequence[R]:
+        """The uses in a test-side file that other code might have to supply: all, or at least the focus."""
 
     def resolve(self, path: str, reference: R) -> Answer: ...
 

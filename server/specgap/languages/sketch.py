@@ -162,6 +162,8 @@ class Node:
     @property
     def name(self) -> str:
         """The last name of what is declared, called, read or bound. A function takes its variable's."""
+        if self._name is None and self.form in ("function", "type"):
+            self._name = self._written_name()
         node: Node | None = self
         passed = []
         while node and node._name is None and node.form not in ("name", "string"):
@@ -176,6 +178,13 @@ class Node:
         for each in passed:
             each._name = name
         return name
+
+    def _written_name(self) -> str | None:
+        """That of a declaration whose head is a plain name, told without making its children."""
+        head = self._shape.head
+        raw = self._raw.child_by_field_name(head) if isinstance(head, str) else None
+        is_plain = raw and self._dialect.shapes.get(raw.type, _OTHER).form == "name" and not raw.is_missing
+        return self._parsed.text(raw) if raw and is_plain else None
 
     @property
     def receiver(self) -> Node | None:

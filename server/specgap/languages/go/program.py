@@ -17,7 +17,17 @@ from specgap.languages.go.packages import Package, Packages, Source
 from specgap.languages.go.precedents import Precedents
 from specgap.languages.go.terms import Collection, Name, Select
 from specgap.languages.go.uses import Use
-from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Missing, Neighbour, Test
+from specgap.languages.protocol import (
+    Answer,
+    CannotTell,
+    Focus,
+    Found,
+    Ground,
+    Impact,
+    Missing,
+    Neighbour,
+    Test,
+)
 from specgap.model import Kind, Span, Symbol
 from specgap.trees.tree import Tree
 
@@ -38,7 +48,7 @@ class GoProgram:
         self._precedents = Precedents(self._packages, self._inference)
         self._radii: dict[tuple[Package, bool, bool], Radius] = {}
 
-    def references(self, path: str) -> Sequence[Use]:
+    def references(self, path: str, focus: Focus | None = None) -> Sequence[Use]:
         source = self._packages.with_uses(path)
         if source is None or source.uses is None:
             return ()

@@ -14,7 +14,17 @@ from specgap.languages.java.surroundings import Surroundings
 from specgap.languages.java.symbols import declared_symbol, lacking_symbol
 from specgap.languages.java.terms import Call, Name, Override, Select, Term, Use
 from specgap.languages.java.values import Outcome, Variable
-from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Missing, Neighbour, Test
+from specgap.languages.protocol import (
+    Answer,
+    CannotTell,
+    Focus,
+    Found,
+    Ground,
+    Impact,
+    Missing,
+    Neighbour,
+    Test,
+)
 from specgap.model import Span, Symbol
 from specgap.trees.tree import Tree
 
@@ -29,7 +39,7 @@ class JavaProgram:
         self._surroundings = Surroundings(self._hierarchy, self._comparison)
         self._radii: dict[str, Radius] = {}
 
-    def references(self, path: str) -> Sequence[Use]:
+    def references(self, path: str, focus: Focus | None = None) -> Sequence[Use]:
         source = self._sources.with_uses(path)
         return source.uses if source else ()
 

@@ -30,7 +30,7 @@ class Callers:
         file, name = helper.file, helper.facts.name
         if (file, name) not in self._calls:
             by_callee = self._calls[file, name] = defaultdict(list)
-            for call in self._sources.uses(file.path).helper_calls.get(name, ()):
+            for call in self._sources.uses(file.path).helper_calls(name):
                 for callee in self._evaluate(file, call.of):
                     if isinstance(callee, Routine) and not callee.wrapped:
                         by_callee[callee.site].append(Call(call.of) if _is_unbound(callee) else call)

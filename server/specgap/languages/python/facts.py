@@ -5,7 +5,6 @@ offsets, counted anew in each piece (see `pieces.py`). A scope is known by the p
 but a class outside any piece by a number below `MODULE`.
 """
 
-from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
@@ -260,10 +259,11 @@ class Mentions(Fact, frozen=True):
 
 
 class Uses(Fact, frozen=True):
-    """What a test-side file refers to. It `invents` the attributes that it sets, or hands to a mock.
+    """What a part of a test-side file refers to.
 
-    `calls` are the bare names that it calls. `replaces` has the attributes that it patches or sets on
-    another object, each with the units that do so. `helper_calls` are those of the file's own functions.
+    It `invents` the attributes that it sets, or hands to a mock. `calls` are the bare names that it calls.
+    `replaces` has the attributes that it patches or sets on another object, each with the units that do so.
+    `helper_calls` are those of the file's own functions.
     """
 
     references: tuple[Reference, ...]
@@ -272,24 +272,6 @@ class Uses(Fact, frozen=True):
     calls: frozenset[str] = frozenset()
     replaces: dict[str, set[Unit]] = field(default_factory=dict)
     helper_calls: dict[str, list[Call]] = field(default_factory=dict)
-
-
-def moved(references: Sequence[Reference], rows: int) -> Sequence[Reference]:
-    if not rows:
-        return references
-    return [
-        Reference(
-            each.name,
-            Span(top + rows, left, end + rows, right),
-            each.role,
-            each.of,
-            each.units,
-            each.eager,
-            each.dotted,
-        )
-        for each in references
-        for top, left, end, right in [each.span]
-    ]
 
 
 def last_name(expr: Expr | None) -> str:

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from tree_sitter import Node
 
 from specgap.languages.kept import FactCache
 from specgap.languages.python.expressions import Source, children, is_dangling, parse
 from specgap.languages.python.facts import MODULE
-from specgap.languages.python.pieces import PIECES, Piece, piece_at
+from specgap.languages.python.pieces import Piece, piece_at
 from specgap.model import Span
 
 LAST_DOT = re.compile(rb"\.[ \t]*(?:#[^\n]*)?\r?\n")
+IMPORTS = ("import_statement", "import_from_statement")
 HOLDS_STATEMENTS = re.compile(r"block|(?:if|for|while|try|with|match)_statement|\w+_(?:clause|definition)")
+_holds_statements = cache(HOLDS_STATEMENTS.fullmatch)
 
 
 def first_fault(data: bytes) -> Span | None:
@@ -33,25 +36,30 @@ def _in_statements(source: Source, top: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         if top is source.root and (piece := piece_at(source, node, MODULE)):
-            yield from () if _is_sound(source, piece) else _in_statements(source, node)
+            yield from () if _is_sound(source, piece, node) else _in_statements(source, node)
             continue
-        inner = children(node)
-        if node.type in ("module", "block"):
+        kind, inner = node.type, children(node)
+        if kind in ("module", "block"):
             yield from _misaligned(source, node, inner)
-            yield from (s for s in inner if s.type.startswith("import") and s.children[-1].type == ",")
-        if node.type == "block" and not inner:
+        if kind == "block" and not inner:
             yield node.parent or node
-        if node.type == "try_statement" and not any(part.type.endswith("_clause") for part in inner):
+        if kind == "try_statement" and not any(part.type.endswith("_clause") for part in inner):
             yield node
-        pending += (part for part in inner if HOLDS_STATEMENTS.fullmatch(part.type))
+        for part in inner:
+            if _holds_statements(own := part.type):
+                pending.append(part)
+            elif own in IMPORTS and part.children[-1].type == ",":
+                yield part
 
 
-def _is_sound(source: Source, piece: Piece) -> bool:
-    return PIECES.get((_is_sound, piece.number), lambda: (not any(_in_statements(source, piece.node)), 0))
+def _is_sound(source: Source, piece: Piece, node: Node) -> bool:
+    return piece.kept(_is_sound, lambda: not any(_in_statements(source, node)))
 
 
 def _misaligned(source: Source, block: Node, statements: list[Node]) -> Iterator[Node]:
     expected = 0 if block.type == "module" else None
+    if expected is None and len(statements) < 2:
+        return
     for statement in statements:
         start = statement.start_byte - statement.start_point.column
         margin = source.source[start : statement.start_byte].rpartition(b"\f")[2]

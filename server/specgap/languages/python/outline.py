@@ -28,7 +28,7 @@ from specgap.languages.python.facts import (
     last_name,
 )
 from specgap.languages.python.kwargs import follow_rest
-from specgap.languages.python.pieces import PIECES, Piece, piece_at
+from specgap.languages.python.pieces import Piece, piece_at
 
 CLAUSES = frozenset({"elif_clause", "else_clause", "except_clause", "finally_clause", "case_clause"})
 COMPOUNDS = CLAUSES | {f"{word}_statement" for word in ("if", "for", "while", "try", "with", "match")}
@@ -346,7 +346,7 @@ class _Outliner:
     def _definition(self, outer: Node, scope: int, until: int) -> None:
         node = outer.child_by_field_name("definition") or outer
         piece = piece_at(self._source, outer, scope)
-        own = self._take(piece, scope) if piece else self._open(outer, scope)
+        own = self._take(piece, outer, scope) if piece else self._open(outer, scope)
         defined = self._scopes[own]
         marks = {last_name(decorator) for decorator in defined.decorators}
         if defined.name == "__getattr__" and (names := self._literal_getattr(node)) is not None:
@@ -377,13 +377,10 @@ class _Outliner:
             self._queue(body.named_children, own, END)
         return own
 
-    def _take(self, piece: Piece, scope: int) -> int:
+    def _take(self, piece: Piece, outer: Node, scope: int) -> int:
         """As `_open`, with the body done."""
-        part = PIECES.get(
-            (_Part, piece.number),
-            lambda: (_Outliner(piece.within(self._source))._part(piece, scope), piece.size),
-        )
-        self._starts[piece.number] = piece.node.start_byte
+        part = piece.kept(_Part, lambda: _Outliner(piece.within(self._source))._part(outer, scope))
+        self._starts[piece.number] = piece.start
         self._scopes.update(part.scopes)
         self._imports += part.imports
         self._stars += part.stars
@@ -393,10 +390,10 @@ class _Outliner:
                 owner.attributes.setdefault(name, []).extend(bindings)
         return next(iter(part.scopes))
 
-    def _part(self, piece: Piece, scope: int) -> _Part:
+    def _part(self, outer: Node, scope: int) -> _Part:
         self._edge, self._outside = scope, {"": Class(bases=())}
         self._scopes = {scope: Scope() if scope == MODULE else self._outside[""]}
-        self._open(piece.node, scope)
+        self._open(outer, scope)
         while self._pending:
             self._statement(*self._pending.pop())
         del self._scopes[scope]

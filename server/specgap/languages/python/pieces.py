@@ -5,7 +5,8 @@ piece's facts may depend on where it stands: its positions count from its start,
 text, and the class that it is in is known by its name.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
@@ -13,20 +14,29 @@ from specgap.languages.python.expressions import Source
 from specgap.languages.python.facts import MODULE, PIECE_BITS
 from specgap.shelf import Shelf
 
-PIECES = Shelf(6 << 20)
-BINDS_OUTSIDE = (b"global", b":=")
+T = TypeVar("T")
+
+_KEPT = Shelf(6 << 20)
 
 
 class Piece(NamedTuple):
-    """`node` is the definition with its decorators."""
+    """The offsets and the lines of the definition with its decorators."""
 
     number: int
-    node: Node
-    size: int
+    start: int
+    end: int
+    line: int
+    end_line: int
+
+    def node(self, source: Source) -> Node:
+        return source.root.descendant_for_byte_range(self.start, self.end) or source.root
 
     def within(self, source: Source) -> Source:
         """The file, with positions as this piece counts them."""
-        return source.fresh((self.number << PIECE_BITS) - self.node.start_byte)
+        return source.fresh((self.number << PIECE_BITS) - self.start)
+
+    def kept(self, key: Hashable, read: Callable[[], T]) -> T:
+        return _KEPT.get((self.number, key), lambda: (read(), self.end - self.start))
 
 
 def piece_at(source: Source, node: Node, scope: int) -> Piece | None:
@@ -35,7 +45,9 @@ def piece_at(source: Source, node: Node, scope: int) -> Piece | None:
         return None
     if (node.child_by_field_name("definition") or node).type != "function_definition":
         return None
-    text = source.source[node.start_byte : node.end_byte]
-    if any(map(text.__contains__, BINDS_OUTSIDE)):
+    start, end = node.byte_range
+    text = source.source[start:end]
+    if b"global" in text or b":=" in text:  # These bind names outside the statement's own scope.
         return None
-    return Piece(abs(hash((scope, node.start_point[1], text))) + 1, node, len(text))
+    row, column = node.start_point
+    return Piece(abs(hash((scope, column, text))) + 1, start, end, row + 1, row + 1 + text.count(b"\n"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Neighbour, Test
+from specgap.languages.protocol import Answer, CannotTell, Focus, Found, Ground, Impact, Neighbour, Test
 from specgap.languages.python.facts import Reference
 from specgap.languages.python.grounds import grounds
 from specgap.languages.python.impact import Radius
@@ -24,8 +24,8 @@ class PythonProgram:
         self._is_solved = is_solved
         self._comparisons: dict[Resolver, Untyped] = {}
 
-    def references(self, path: str) -> Sequence[Reference]:
-        return self._sources.uses(path).references
+    def references(self, path: str, focus: Focus | None = None) -> Sequence[Reference]:
+        return self._sources.uses(path).references(focus)
 
     def resolve(self, path: str, reference: Reference) -> Answer:
         self._sources.mark_audited(path)

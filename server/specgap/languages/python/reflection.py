@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -38,35 +38,37 @@ class Target(NamedTuple):
     dotted: bool = False
 
 
+class Aliases(NamedTuple):
+    """The names that a file gives to the functions that are followed, and its string constants."""
+
+    origins: frozenset[tuple[str, str]]
+    constants: frozenset[tuple[str, str]]
+
+
+def aliases_of(source: Source) -> Aliases:
+    origins: dict[str, str] = {}
+    constants: dict[str, str | None] = {}
+    for statement in source.root.named_children:
+        if statement.type in ("import_statement", "import_from_statement") and not statement.has_error:
+            for imported, _, bound in source.imports(statement):
+                origin = ".".join(filter(None, (*imported.module, imported.name)))
+                if FOLLOWED_IMPORTS.fullmatch(origin) and not origin.startswith(f"{bound}."):
+                    origins[bound] = origin
+        elif statement.type == "expression_statement" and statement.children[0].type == "assignment":
+            assignment = statement.children[0]
+            name, value = source.field(assignment, "left"), assignment.child_by_field_name("right")
+            constants[name] = source.string(value) if name.isupper() and name not in constants else None
+    return Aliases(
+        frozenset(origins.items()), frozenset((name, own) for name, own in constants.items() if own)
+    )
+
+
 class Reflector:
     """Reads one file's calls, through the aliases of its imports and its string constants."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, aliases: Aliases) -> None:
         self._source = source
-        self._origins: dict[str, str] = {}
-        self._constants: dict[str, str | None] = {}
-        for statement in source.root.named_children:
-            if statement.type in ("import_statement", "import_from_statement") and not statement.has_error:
-                self._note_import(statement)
-            elif statement.type == "expression_statement" and statement.children[0].type == "assignment":
-                assignment = statement.children[0]
-                name, value = source.field(assignment, "left"), assignment.child_by_field_name("right")
-                self._constants[name] = (
-                    source.string(value) if name.isupper() and name not in self._constants else None
-                )
-
-    @property
-    def known(self) -> Hashable:
-        """All that it took from the file."""
-        return frozenset(self._origins.items()), frozenset(
-            pair for pair in self._constants.items() if pair[1]
-        )
-
-    def _note_import(self, statement: Node) -> None:
-        for imported, _, bound in self._source.imports(statement):
-            origin = ".".join(filter(None, (*imported.module, imported.name)))
-            if FOLLOWED_IMPORTS.fullmatch(origin) and not origin.startswith(f"{bound}."):
-                self._origins[bound] = origin
+        self._origins, self._constants = dict(aliases.origins), dict(aliases.constants)
 
     def function(self, call: Node) -> str:
         """What is called, as its module spells it."""

@@ -1,6 +1,5 @@
 """Answers, for one tree, whether each reference has something to refer to."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from specgap.languages.protocol import Found, Missing
@@ -63,7 +62,7 @@ class Resolver:
         self.inference = Inference(sources)
         self.symbols = Symbols(self.inference)
         self.rivals = Rivals(self.inference)
-        self._by_name: dict[File, dict[str, list[Reference]]] = {}
+        self._by_name: dict[tuple[File, str], list[Reference]] = {}
         self._used_as_module: dict[tuple[File, str], bool] = {}
 
     def resolve(self, file: File, reference: Reference) -> Outcome:
@@ -90,11 +89,9 @@ class Resolver:
         return any(self.rivals.fakes_module(file, ".".join(parts[: i + 1])) for i in range(len(parts)))
 
     def named(self, file: File, name: str) -> list[Reference]:
-        if file not in self._by_name:
-            self._by_name[file] = defaultdict(list)
-            for reference in self.sources.uses(file.path).references:
-                self._by_name[file][reference.name].append(reference)
-        return self._by_name[file][name]
+        if (file, name) not in self._by_name:
+            self._by_name[file, name] = self.sources.uses(file.path).named(name)
+        return self._by_name[file, name]
 
     def product_class(self, site: Site) -> Site | None:
         """The class itself or, for one that the tests define, its nearest ancestor that they do not."""
@@ -337,7 +334,7 @@ class Resolver:
 
     def _shown_kind(self, file: File, reference: Reference) -> Kind:
         """A capitalised name that is called may be a class or a function."""
-        is_called = reference.role == "call" or reference.name in self.sources.uses(file.path).calls
+        is_called = reference.role == "call" or self.sources.uses(file.path).calls(reference.name)
         return "function" if is_called and not is_class_name(reference.name) else "name"
 
 

@@ -77,7 +77,7 @@ class Rivals:
             holders = (
                 other for other in self.companions(file) if self._sources.matches(other.path, name, AS_WORD)
             )
-            invented = any(name in self._sources.uses(other.path).invents for other in holders)
+            invented = any(self._sources.uses(other.path).invents(name) for other in holders)
             is_set = (self._sources.holds(name, shape) for shape in (AS_SET_FROM_OUTSIDE, AS_SET_BY_NAME))
             self._verdicts[key] = invented or any(is_set) or self._is_injected(name)
         return self._verdicts[key]
@@ -113,9 +113,9 @@ class Rivals:
         """Whether a use goes through an attribute that its own test, or shared set-up, has replaced."""
         if MOCK_MEMBER.fullmatch(reference.name):
             return True
-        replaces, holder = self._sources.uses(file.path).replaces, reference.of
+        usage, holder = self._sources.uses(file.path), reference.of
         while isinstance(holder, Attribute | Call):
-            units = replaces.get(holder.name, ()) if isinstance(holder, Attribute) else ()
+            units = usage.replacers(holder.name) if isinstance(holder, Attribute) else ()
             if any(unit in reference.units or not unit.name.startswith("test") for unit in units):
                 return True
             holder = holder.of
@@ -136,7 +136,7 @@ class Rivals:
         if key not in self._verdicts:
             files = self._near(file, name)
             self._verdicts[key] = any(
-                name in self._members_in(other) or name in self._sources.uses(other.path).invents
+                name in self._members_in(other) or self._sources.uses(other.path).invents(name)
                 for other in files
             )
         return self._verdicts[key]

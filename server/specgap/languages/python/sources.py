@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from specgap.languages.kept import FACTS, FactCache
 from specgap.languages.python import paths
-from specgap.languages.python.facts import Outline, Uses
+from specgap.languages.python.facts import Outline
 from specgap.languages.python.lexicon import entry, lexicon
 from specgap.languages.python.outline import extract_outline, is_open
-from specgap.languages.python.uses import extract_uses
+from specgap.languages.python.usage import Usage
 from specgap.languages.python.values import File
 from specgap.model import SpecgapError
 from specgap.trees.tree import Tree, ancestors, join, parent
@@ -21,7 +21,7 @@ Pick = Callable[["Sources", Iterable[str]], Iterable[T]]
 SUFFIXES = (".py", ".pyi", ".pyx")
 GATHERED_WEIGHT = 64
 OUTLINES = FactCache(extract_outline)
-USES = FactCache(extract_uses)
+USES = FactCache(Usage)
 OPEN = FactCache(is_open, bulk=0)
 TRANSLATIONS = frozenset({"locale", "locales"})
 PROSE = re.compile(
@@ -55,7 +55,7 @@ class Sources:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._files: dict[str, File | None] = {}
-        self._uses: dict[str, Uses] = {}
+        self._uses: dict[str, Usage] = {}
         self._bytes: dict[str, bytes] = {}
         self._lexicons: dict[str, bytes] = {}
         self._candidates: dict[str, list[str]] = {}
@@ -71,9 +71,9 @@ class Sources:
     def _outline(self, path: str) -> Outline:
         return OUTLINES.get(self.tree, path) or extract_outline(b"")
 
-    def uses(self, path: str) -> Uses:
+    def uses(self, path: str) -> Usage:
         if path not in self._uses:
-            self._uses[path] = USES.get(self.tree, path) or Uses((), (), frozenset())
+            self._uses[path] = USES.get(self.tree, path) or Usage(b"")
         return self._uses[path]
 
     def read(self, path: str) -> bytes:

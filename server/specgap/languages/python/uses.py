@@ -16,7 +16,6 @@ from specgap.languages.python.expressions import (
     Source,
     children,
     is_dangling,
-    parse,
 )
 from specgap.languages.python.facts import (
     MODULE,
@@ -32,10 +31,9 @@ from specgap.languages.python.facts import (
     Unit,
     Uses,
     is_dunder,
-    moved,
 )
 from specgap.languages.python.outline import CLAUSES, COMPOUNDS, DEFINITIONS, RUN_AS_SCRIPT, header_is_broken
-from specgap.languages.python.pieces import PIECES, Piece, piece_at
+from specgap.languages.python.pieces import Piece, piece_at
 from specgap.model import Span
 
 NEVER_RUNS = re.compile(rf"(?:\w+\.)?TYPE_CHECKING|False|{RUN_AS_SCRIPT.pattern}")
@@ -48,27 +46,40 @@ HELPER = re.compile(rb"def (?!test|__)(\w+)\((?!self\)|\))")
 ASKS_FOR_FIXTURES = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture"})
 
 
-def extract_uses(data: bytes) -> Uses:
-    source = parse(data)
-    reflector = reflection.Reflector(source)
-    habits = _Habits(
-        frozenset(name.decode(errors="replace") for name in HELPER.findall(source.source)),
-        bool(re.search(rb"from __future__ import .*annotations", source.source)),
-        bool(re.search(rb"import +\*", source.source)),
-        reflector.known,
-    )
-    walker = _Walker(source, habits, reflector)
-    walker.walk(source.root, _Context())
-    return walker.uses()
-
-
-class _Habits(NamedTuple):
+class Habits(NamedTuple):
     """All that the rest of a file adds to the meaning of a statement."""
 
     helpers: frozenset[str]
     lazy_annotations: bool
     has_stars: bool
-    aliases: Hashable
+    aliases: reflection.Aliases
+
+
+class Unread(NamedTuple):
+    """A piece, and what it takes from where it stands."""
+
+    piece: Piece
+    context: "_Context"
+    probed: frozenset[tuple[int, str]]
+
+
+def habits_of(source: Source) -> Habits:
+    return Habits(
+        frozenset(name.decode(errors="replace") for name in HELPER.findall(source.source)),
+        bool(re.search(rb"from __future__ import .*annotations", source.source)),
+        bool(re.search(rb"import +\*", source.source)),
+        reflection.aliases_of(source),
+    )
+
+
+def outside_pieces(source: Source, habits: Habits) -> tuple[Uses, list[Unread]]:
+    walker = _Walker(source, habits)
+    return walker.walk(source.root, _Context()), sorted(walker.unread, key=lambda each: each.piece.start)
+
+
+def inside(unread: Unread, source: Source, habits: Habits) -> Uses:
+    walker = _Walker(unread.piece.within(source), habits, unread.probed)
+    return walker.walk(unread.piece.node(source), unread.context)
 
 
 class _Context(NamedTuple):
@@ -96,11 +107,11 @@ class _Context(NamedTuple):
 
 
 class _Walker:
-    def __init__(self, source: Source, habits: _Habits, reflector: reflection.Reflector) -> None:
+    def __init__(self, source: Source, habits: Habits, probed: Iterable[tuple[int, str]] = ()) -> None:
         self._source = source
         self._habits = habits
-        self._reflector = reflector
-        self._parts: list[Uses] = []
+        self._reflector = reflection.Reflector(source, habits.aliases)
+        self.unread: list[Unread] = []
         self._references: list[Reference] = []
         self._mentions: dict[Unit, Mentions] = {}
         self._invents: set[str] = set()
@@ -108,17 +119,19 @@ class _Walker:
         self._replaces: dict[str, set[Unit]] = {}
         self._helper_calls: dict[str, list[Call]] = {}
         self._roles: dict[int, Role] = {}
-        self._probed: set[tuple[int, str]] = set()
+        self._probed = set(probed)
         self._pending: list[tuple[Node, _Context]] = []
 
-    def walk(self, top: Node, context: _Context) -> None:
+    def walk(self, top: Node, context: _Context) -> Uses:
         self._visit([top], context)
         while self._pending:
             node, context = self._pending.pop()
             kind = node.type
-            if kind in DEFINITIONS:
+            if kind == "identifier":
+                self._identifier(node, context)
+            elif kind in DEFINITIONS:
                 if node is not top and (piece := piece_at(self._source, node, context.scope)):
-                    self._take(piece, context)
+                    self.unread.append(Unread(piece, context, frozenset(self._probed)))
                 else:
                     self._definition(node, context)
             elif kind in COMPOUNDS:
@@ -131,37 +144,14 @@ class _Walker:
                 visitor(self, node, context)
             elif node.named_child_count and kind not in USES_NOTHING:
                 self._visit(node.named_children, context)
-
-    def uses(self) -> Uses:
-        mentions = dict(self._mentions)
-        for more in (each for part in self._parts for each in part.mentions):
-            mentions[more.unit] = mentions[more.unit].joined(more) if more.unit in mentions else more
         return Uses(
             tuple(sorted(self._references, key=attrgetter("span"))),
-            tuple(mentions.values()),
-            frozenset(self._invents).union(*(part.invents for part in self._parts)),
-            frozenset(self._calls).union(*(part.calls for part in self._parts)),
+            tuple(self._mentions.values()),
+            frozenset(self._invents),
+            frozenset(self._calls),
             self._replaces,
             self._helper_calls,
         )
-
-    def _take(self, piece: Piece, context: _Context) -> None:
-        row = piece.node.start_point[0]
-
-        def make() -> tuple[tuple[Uses, int], int]:
-            walker = _Walker(piece.within(self._source), self._habits, self._reflector)
-            walker._probed |= self._probed
-            walker.walk(piece.node, context)
-            return (walker.uses(), row), piece.size
-
-        key = (piece.number, self._habits, context.of_statement, *self._probed)
-        part, first_row = PIECES.get(key, make)
-        self._parts.append(part)
-        self._references += moved(part.references, row - first_row)
-        for name, units in part.replaces.items():
-            self._replaces.setdefault(name, set()).update(units)
-        for name, calls in part.helper_calls.items():
-            self._helper_calls.setdefault(name, []).extend(calls)
 
     def _visit(self, nodes: Iterable[Node | None], context: _Context) -> None:
         self._pending += [(node, context) for node in nodes if node][::-1]
@@ -377,7 +367,6 @@ class _Walker:
 
 
 _VISITORS = {
-    "identifier": _Walker._identifier,
     "attribute": _Walker._attribute,
     "call": _Walker._call,
     "keyword_argument": _Walker._keyword_argument,

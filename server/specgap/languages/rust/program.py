@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Neighbour, Test
+from specgap.languages.protocol import Answer, CannotTell, Focus, Found, Ground, Impact, Neighbour, Test
 from specgap.languages.rust.answers import Answers, MemberSighting, NameSighting
 from specgap.languages.rust.comparison import Comparison
 from specgap.languages.rust.conventions import Conventions
@@ -27,7 +27,7 @@ class RustProgram:
         self._impacts: dict[tuple[str, Span], Impact] = {}
         self._radii: dict[Module, Radius] = {}
 
-    def references(self, path: str) -> Sequence[Use]:
+    def references(self, path: str, focus: Focus | None = None) -> Sequence[Use]:
         return list(self._uses_of(path).sites)
 
     def resolve(self, path: str, reference: Use) -> Answer:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from specgap.languages.protocol import Answer, CannotTell, Found, Ground, Impact, Neighbour, Test
+from specgap.languages.protocol import Answer, CannotTell, Focus, Found, Ground, Impact, Neighbour, Test
 from specgap.languages.typescript import kin, paths
 from specgap.languages.typescript.comparison import Comparison
 from specgap.languages.typescript.demand import demand_of
@@ -31,7 +31,7 @@ class TypeScriptProgram:
         self._comparison = Comparison(self._project, self._suppliers)
         self._radius = Radius(self._project)
 
-    def references(self, path: str) -> Sequence[Use]:
+    def references(self, path: str, focus: Focus | None = None) -> Sequence[Use]:
         source = self._project.source(path)
         return uses(source.root) if source and not self._is_data(source) else ()
 

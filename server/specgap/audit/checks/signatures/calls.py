@@ -12,7 +12,7 @@ from specgap.audit.scene import Use
 from specgap.audit.words import parts
 from specgap.languages.calling import Arguments, Header
 from specgap.languages.kept import RECENT
-from specgap.languages.protocol import Found, Reference
+from specgap.languages.protocol import Focus, Found, Reference
 from specgap.languages.sketch import Node
 from specgap.model import Span, Symbol
 from specgap.trees.tree import Tree
@@ -77,7 +77,7 @@ class _Search:
     def __init__(self, changes: Changes) -> None:
         self._changes = changes
         self._scene, self._sides, self._calling = changes.scene, changes.sides, changes.calling
-        self._references = cache(self._references_by_name)
+        self._references = cache(self._references_to)
         self._old = cache(self._old_headers)
         self._imported = cache(self._import_of)
 
@@ -191,7 +191,7 @@ class _Search:
         self, path: str, name: Node, declared: Sequence[tuple[str, Header]]
     ) -> tuple[Found, tuple[str, Header]] | None:
         """Which of the declarations a call resolves to in the solved code."""
-        named, solved = self._references(path).get(name.text, {}), self._scene.after
+        named, solved = self._references(path, name.text), self._scene.after
         # Where a bare name is imported, the import may stand for all its uses.
         is_bare = name.parent is not None and name.parent.form == "call"
         reference = named.get(name.span) or (self._imported(path, name.text) if is_bare else None)
@@ -206,15 +206,13 @@ class _Search:
         best = is_at_home or fitting
         return (replace(answer, symbol=symbol), best[0]) if len({header for _, header in best}) == 1 else None
 
-    def _references_by_name(self, path: str) -> dict[str, dict[Span, Reference]]:
-        found: dict[str, dict[Span, Reference]] = defaultdict(dict)
-        for each in self._scene.before.references(path):
-            found[each.name][each.span] = each
-        return found
+    def _references_to(self, path: str, name: str) -> dict[Span, Reference]:
+        found = self._scene.before.references(path, Focus({name}))
+        return {each.span: each for each in found if each.name == name}
 
     def _import_of(self, path: str, name: str) -> Reference | None:
         root = self._scene.sketch(self._sides.before, path)
-        for span, reference in self._references(path).get(name, {}).items():
+        for span, reference in self._references(path, name).items():
             holder = root.at(span).parent
             if holder and holder.form not in ("member", "keyword", "pair", "call"):
                 return reference
