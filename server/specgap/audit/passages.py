@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from specgap.audit.text import Mention, Text
 from specgap.audit.words import stems
+from specgap.languages.kept import RECENT
 from specgap.model import Symbol
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`*])")
@@ -20,7 +21,7 @@ class Passages:
         self._sentences = list(_sentences(text))
         self._holding: dict[str, set[int]] = defaultdict(set)
         for number, sentence in enumerate(self._sentences):
-            for stem in stems(text.source[sentence.start : sentence.end]):
+            for stem in _stems(text.source[sentence.start : sentence.end]):
                 self._holding[stem].add(number)
 
     def sentence_at(self, mention: Mention) -> str:
@@ -48,6 +49,10 @@ class Passages:
                     scores[number] += weight * math.log(1 + len(self._sentences) / len(holding)) / len(words)
         best = min(scores, key=lambda number: (-scores[number], number), default=0)
         return self._sentences[best] if self._sentences else Mention(0, 0)
+
+
+def _stems(sentence: str) -> frozenset[str]:
+    return RECENT.get((stems, sentence), lambda: (stems(sentence), len(sentence)))
 
 
 def _sentences(text: Text) -> Iterator[Mention]:

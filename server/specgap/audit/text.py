@@ -158,7 +158,8 @@ class Text:
         """Whether the text already gives a constant's value."""
         quoted = re.fullmatch(r"""(?s)[bru]?(["'`])(.*)\1""", literal)
         value = quoted[2] if quoted else literal
-        whole = rf"(?<!\w)(?<!\d\.)(?<!\w-){re.escape(value)}(?!\w|\.\d)"
+        # Starting with the value makes the search as fast as a literal's.
+        whole = r"{0}(?<!\w{0})(?<!\d\.{0})(?<!\w-{0})(?!\w|\.\d)".format(re.escape(value))
         is_there = re.search(r"\d|\w.|.\w", value) and value in self._without_numbering
         return bool(is_there and re.search(whole, self._without_numbering))
 

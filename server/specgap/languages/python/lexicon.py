@@ -1,9 +1,11 @@
 """Which words a file has, kept by content so that a search reads only the files that can match."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from specgap.shelf import Shelf
+
+ANSWERS_KEPT = 64
 
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 _LEXICONS = Shelf(24 << 20)
@@ -17,6 +19,29 @@ def lexicon(content_id: str, read: Callable[[], bytes]) -> bytes:
         return words, len(words)
 
     return _LEXICONS.get(content_id, make)
+
+
+class Lexicons:
+    """Those of some files, by path."""
+
+    def __init__(self, files: list[tuple[str, bytes]]) -> None:
+        self._files = files
+        self._answers: dict[str, list[str]] = {}
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    @classmethod
+    def merged(cls, parts: Iterable["Lexicons"]) -> "Lexicons":
+        return cls([file for part in parts for file in part._files])
+
+    def holding(self, word: str) -> list[str]:
+        if (found := self._answers.get(word)) is None:
+            if len(self._answers) > ANSWERS_KEPT:
+                self._answers.clear()
+            wanted = entry(word)
+            found = self._answers[word] = [path for path, words in self._files if wanted in words]
+        return found
 
 
 def spaced(data: bytes) -> bytes:

@@ -1,22 +1,23 @@
 """A tree's Python files: their facts, and which of them hold a word."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from specgap.languages.kept import FACTS, FactCache
 from specgap.languages.python import paths
 from specgap.languages.python.facts import Outline
-from specgap.languages.python.lexicon import entry, lexicon
+from specgap.languages.python.lexicon import Lexicons, entry, lexicon
 from specgap.languages.python.outline import extract_outline, is_open
 from specgap.languages.python.usage import Usage
 from specgap.languages.python.values import File
 from specgap.model import SpecgapError
 from specgap.trees.tree import Tree, ancestors, join, parent
 
-T = TypeVar("T")
-Pick = Callable[["Sources", Iterable[str]], Iterable[T]]
+T = TypeVar("T", bound=Sized)
+Pick = Callable[["Sources", list[str]], T]
 
 SUFFIXES = (".py", ".pyi", ".pyx")
 GATHERED_WEIGHT = 64
@@ -110,29 +111,31 @@ class Sources:
 
     def below(self, folder: str) -> Iterator[str]:
         """The Python files below a folder."""
-        return self._gather(folder, _paths, tests=True)
+        return chain.from_iterable(self._gather(folder, _paths, _joined, tests=True))
 
     @cached_property
     def product(self) -> list[str]:
         """The files that are not test-side."""
-        return list(self._gather("", _product_paths, tests=False))
+        return _joined(self._gather("", _product_paths, _joined, tests=False))
 
-    def _gather(self, folder: str, pick: Pick[T], *, tests: bool, keeps: bool = True) -> Iterator[T]:
-        """What is picked in and below a folder. That is kept for the topmost ones that have an id."""
-        if keeps and (folder_id := self.tree.folder_id(folder)):
+    def _gather(
+        self, folder: str, pick: Pick[T], merge: Callable[[Iterable[T]], T] | None, *, tests: bool
+    ) -> Iterator[T]:
+        """What is picked in each folder at or below one. For the topmost with an id, it is merged and kept."""
+        if merge and (folder_id := self.tree.folder_id(folder)):
 
-            def make() -> tuple[list[T], int]:
-                found = list(self._gather(folder, pick, tests=tests, keeps=False))
-                return found, GATHERED_WEIGHT * len(found)
+            def make() -> tuple[T, int]:
+                merged = merge(self._gather(folder, pick, None, tests=tests))
+                return merged, GATHERED_WEIGHT * len(merged)
 
-            yield from FACTS.get((pick, folder, folder_id), make)
+            yield FACTS.get((pick, folder, folder_id), make)
             return
         listing = self.tree.listing(folder)
-        yield from pick(self, (join(folder, name) for name in listing.files if name.endswith(SUFFIXES)))
+        yield pick(self, [join(folder, name) for name in listing.files if name.endswith(SUFFIXES)])
         if folder.rpartition("/")[2] not in TRANSLATIONS or self.is_package(folder):
             for inner in (join(folder, name) for name in listing.folders if paths.is_project_folder(name)):
                 if tests or not self._is_test_folder(inner):
-                    yield from self._gather(inner, pick, tests=tests, keeps=keeps)
+                    yield from self._gather(inner, pick, merge, tests=tests)
 
     def matches(self, path: str, word: str, shape: str) -> bool:
         if entry(word) not in self.lexicon(path):
@@ -150,14 +153,13 @@ class Sources:
         return self._lexicons[path]
 
     @cached_property
-    def _product_lexicons(self) -> list[tuple[str, bytes]]:
-        return list(self._gather("", _product_lexicons, tests=False))
+    def _product_lexicons(self) -> list[Lexicons]:
+        return list(self._gather("", _product_lexicons, Lexicons.merged, tests=False))
 
     def holding(self, word: str, shape: str) -> Iterator[str]:
         """The product's files in which the word has that shape. None is parsed."""
         if word not in self._candidates:
-            wanted = entry(word)
-            self._candidates[word] = [path for path, words in self._product_lexicons if wanted in words]
+            self._candidates[word] = _joined(each.holding(word) for each in self._product_lexicons)
         candidates = (path for path in self._candidates[word] if path not in self._audited)
         return (path for path in candidates if self.matches(path, word, shape))
 
@@ -184,13 +186,17 @@ class Sources:
         return filter(None, map(self.file, self.holding(word, shape)))
 
 
-def _paths(sources: Sources, found: Iterable[str]) -> Iterable[str]:
+def _paths(sources: Sources, found: list[str]) -> list[str]:
     return found
 
 
-def _product_paths(sources: Sources, found: Iterable[str]) -> Iterable[str]:
-    return (path for path in found if not paths.is_test(path))
+def _product_paths(sources: Sources, found: list[str]) -> list[str]:
+    return [path for path in found if not paths.is_test(path)]
 
 
-def _product_lexicons(sources: Sources, found: Iterable[str]) -> Iterable[tuple[str, bytes]]:
-    return ((path, sources.lexicon(path)) for path in _product_paths(sources, found))
+def _product_lexicons(sources: Sources, found: list[str]) -> Lexicons:
+    return Lexicons([(path, sources.lexicon(path)) for path in _product_paths(sources, found)])
+
+
+def _joined(groups: Iterable[list[str]]) -> list[str]:
+    return list(chain.from_iterable(groups))

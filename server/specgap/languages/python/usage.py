@@ -1,5 +1,6 @@
 """What a test-side file refers to. Of its pieces, only those that have the word in question are read."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,7 +11,12 @@ from specgap.languages.python import uses
 from specgap.languages.python.expressions import parse
 from specgap.languages.python.facts import Call, Mentions, Reference, Unit, Uses
 from specgap.languages.python.lexicon import entry, spaced
+from specgap.languages.python.pieces import Piece
 from specgap.model import Span
+
+PLAIN = re.compile(r"\w+", re.ASCII)
+FEW_WORDS = 4
+"""Up to so many, looking for each in turn is faster than splitting every piece into words."""
 
 
 class Usage:
@@ -56,19 +62,15 @@ class Usage:
             self._holding[word] = [at for at, own in pieces if find(wanted, own.start, own.end + 1) >= 0]
         return self._holding[word]
 
-    def _within(self, focus: Focus) -> Iterator[int]:
-        wanted = {entry(word).strip() for word in focus.words}
-        if b".self" not in self._data:
-            wanted.discard(b"self")
-        is_anywhere = b"" in wanted or not self._in_constants.isdisjoint(focus.words)
-        for at, (piece, *_) in enumerate(self._unread):
-            has_line = bisect_left(focus.lines, piece.line) < bisect_left(focus.lines, piece.end_line + 1)
-            if (
-                has_line
-                or is_anywhere
-                or not wanted.isdisjoint(self._spaced[piece.start : piece.end].split())
-            ):
-                yield at
+    def _within(self, focus: Focus) -> list[int]:
+        words, lines = focus.words if b".self" in self._data else focus.words - {"self"}, focus.lines
+        pieces = [each.piece for each in self._unread]
+        found = {at for at, own in enumerate(pieces) if lines and _touches(own, lines)}
+        plain = set(filter(PLAIN.fullmatch, words)) - self._in_constants if len(words) > FEW_WORDS else set()
+        if wanted := set(map(str.encode, plain)):
+            texts = (self._spaced[own.start : own.end] for own in pieces)
+            found.update(at for at, text in enumerate(texts) if not wanted.isdisjoint(text.split()))
+        return sorted(found.union(*map(self._with, words - plain)))
 
     @cached_property
     def _in_constants(self) -> set[str]:
@@ -99,6 +101,10 @@ class Usage:
                 )
             found += self._moved[at]
         return sorted(found, key=attrgetter("span"))
+
+
+def _touches(piece: Piece, lines: Sequence[int]) -> bool:
+    return bisect_left(lines, piece.line) < bisect_left(lines, piece.end_line + 1)
 
 
 def _moved(old: Reference, rows: int) -> Reference:
