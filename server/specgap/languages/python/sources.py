@@ -121,7 +121,7 @@ class Sources:
     def _gather(
         self, folder: str, pick: Pick[T], merge: Callable[[Iterable[T]], T] | None, *, tests: bool
     ) -> Iterator[T]:
-        """What is picked in each folder at or below one. For the topmost with an id, it is merged and kept."""
+        """What is picked in a folder and each below it. For the topmost with an id, it is merged and kept."""
         if merge and (folder_id := self.tree.folder_id(folder)):
 
             def make() -> tuple[T, int]:
