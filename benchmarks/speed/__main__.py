@@ -16,6 +16,7 @@ import psutil
 
 from . import crowd, datasets, generated, latency, peers, scaling
 from .options import Options
+from .process import pace
 from .table import HEAD, NotMeasured, Row, line
 
 PARTS: dict[str, Callable[[Options], Iterator[Row]]] = {
@@ -71,7 +72,7 @@ def main(only: list[str], output: Any, export: Path | None, **arguments: Any) ->
         f"load {os.getloadavg()[0]:.1f} at the start"
     )
     print(f"{machine}.\n\n{HEAD}", flush=True)
-    rows, seconds = [], {}
+    rows, seconds, paces = [], {}, pace()
     with tempfile.TemporaryDirectory(prefix="specgap-speed-") as scratch:
         options = Options(Path(scratch).resolve(), **arguments)
         for part in only:
@@ -80,8 +81,10 @@ def main(only: list[str], output: Any, export: Path | None, **arguments: Any) ->
                 print(line(row), flush=True)
                 rows.append({"part": part, **asdict(row), "result": row.result})
             seconds[part] = round(time.perf_counter() - start)
+            paces += pace()
+    print(f"\nBetween the parts, a fixed loop in Python took {min(paces):.0f} to {max(paces):.0f} ms.")
     if output:
-        json.dump({"machine": machine, "seconds": seconds, "rows": rows}, output, indent=1)
+        json.dump({"machine": machine, "seconds": seconds, "paces": paces, "rows": rows}, output, indent=1)
     results = {row["result"] for row in rows}
     sys.exit(2 if "not measured" in results else int("missed" in results))
 

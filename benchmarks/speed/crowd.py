@@ -4,6 +4,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from .author import Author
 from .client import Client
@@ -16,6 +17,7 @@ from .table import TIMES, NotMeasured, Row, figure, percentile
 SAVES_DURING_SCAN = 20
 BETWEEN_SAVES = 0.2
 SCAN_IS_OVER = 1.0
+BETWEEN_SAMPLES = 0.5
 ENOUGH_AUDITED = 0.99
 
 
@@ -42,11 +44,11 @@ def measure(options: Options) -> Iterator[Row]:
             early.append(first.save_test(client))
         yield p95_row(f"{first.id} {among}: save a test while the others are audited", early, None)
 
-        client.idle(SCAN_IS_OVER)
+        peak = _peak_until_idle(client)
         seconds = time.perf_counter() - client.launched - SCAN_IS_OVER
         sources = ", ".join(f"{n} of {source}" for source, n in Counter(s for s, _ in others).most_common())
         yield Row(f"Launch to idle {among}", seconds, " s", detail=sources)
-        memory = [mebibytes(client.pid)]
+        memory = [peak, mebibytes(client.pid)]
 
         for author, reference in zip(authors, references, strict=True):
             if author is not first:
@@ -62,11 +64,20 @@ def measure(options: Options) -> Iterator[Row]:
         audited = sum(task["status"] != "error" for task in client.request("specgap/tasks")["tasks"])
         if not ENOUGH_AUDITED * options.crowd <= audited <= options.crowd:
             raise NotMeasured(f"the rows above are void: {audited} of {options.crowd} tasks were audited")
-        idle, edited = map(figure, memory)
-        detail = (
-            f"PSS with its git processes: {idle} once idle, {edited} after the edits; {audited:,} audited"
+        detail = "{} at most while they are audited, {} once idle, {} after the edits".format(
+            *map(figure, memory)
         )
+        detail += f"; {audited:,} audited"
         yield Row(f"The server's memory {among}", max(memory), " MiB", 500, detail=detail, samples=memory)
+
+
+def _peak_until_idle(client: Client) -> float:
+    with ThreadPoolExecutor(1) as pool:
+        idle, peak = pool.submit(client.idle, SCAN_IS_OVER), 0.0
+        while not wait([idle], BETWEEN_SAMPLES).done:
+            peak = max(peak, mebibytes(client.pid))
+        idle.result()
+    return peak
 
 
 def _others(options: Options, edited: list[Task]) -> list[tuple[str, Task]]:

@@ -6,6 +6,7 @@ import resource
 import subprocess
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -68,6 +69,13 @@ def repeated(run: Callable[[], Finished], most: int, enough: float) -> list[Fini
     while len(runs) < most and sum(each.cpu for each in runs) < enough:
         runs.append(run())
     return runs
+
+
+def pace() -> list[float]:
+    """Milliseconds for the same work, a few times. They show whether the machine's speed varies."""
+    return [
+        1000 * seconds for seconds in timeit.repeat("{str(n % 5000): [n] for n in range(200_000)}", number=1)
+    ]
 
 
 def _reap() -> None:
