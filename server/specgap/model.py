@@ -1,5 +1,7 @@
 """The data that every layer shares. All of it is frozen, and none of it does I/O."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -71,6 +73,15 @@ class SpecgapError(Exception):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+@contextmanager
+def placed(place: Place) -> Iterator[None]:
+    """An error that has no place gets this one."""
+    try:
+        yield
+    except SpecgapError as error:
+        raise SpecgapError(error.cause, error.place or place) from error
 
 
 class Wording(NamedTuple):

@@ -8,11 +8,11 @@ from specgap.audit.auditor import Auditor
 from specgap.model import SpecgapError
 from specgap.obligations.model import Card, Mutant, Obligation, Verdict
 from specgap.obligations.verdicts import with_verdicts
-from specgap.runs.kept import Shelf, digest
+from specgap.runs.kept import Ledger, digest
 from specgap.tasks.task import Code
 from specgap.trees.files import Files
 
-VERDICTS = Shelf("verdicts", Verdict)
+VERDICTS = Ledger("verdicts", Verdict)
 
 
 def keep_verdicts(auditor: Auditor, card: Card, buffers: Mapping[Path, str] | None = None) -> None:

@@ -12,6 +12,7 @@ from specgap.runs.bench import Bench
 from specgap.runs.process import LimitReached, RunError
 from specgap.runs.runners.runner import Results, Site
 from specgap.runs.scratch import Edits
+from specgap.shares import count
 from specgap.tasks.task import Brief, Code
 
 SLACK, SPARE_SECONDS = 4, 5
@@ -94,16 +95,13 @@ class Trials:
         baseline = self.bench.baseline
         aside = len(baseline.failing) + len(baseline.flaky) + len(baseline.not_run)
         more = f"; {aside} that fail, vary or do not run are set aside" if aside else ""
-        return Control("reference", True, f"passes {_tests(len(baseline.steady))} twice{more}")
+        return Control("reference", True, f"passes {count(len(baseline.steady), 'test')} twice{more}")
 
     def _broken(self) -> Control:
         for mutant in map(self.run, broken(self._code)):
             if mutant.outcome == "killed":
-                return Control("broken", True, f"{mutant.description}: fails {_tests(len(mutant.killed_by))}")
+                failing = count(len(mutant.killed_by), "test")
+                return Control("broken", True, f"{mutant.description}: fails {failing}")
             if mutant.outcome == "survived":
                 return Control("broken", False, f"{mutant.description}: passes every test")
         return Control("broken", False, "none that builds could be made")
-
-
-def _tests(count: int) -> str:
-    return f"{count} test{'s' * (count != 1)}"

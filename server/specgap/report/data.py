@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from specgap.model import Excerpt, Finding, Need, Proof, Report
+from specgap.model import Excerpt, Finding, Need, Proof, Report, Symbol
 from specgap.report.messages import why
 from specgap.report.roster import packed
 
@@ -19,8 +19,8 @@ def task_data(report: Report) -> dict[str, Any]:
         "id": report.id,
         "path": str(report.home),
         "status": report.status,
-        "error": "\n".join(map(str, report.errors)) or None,
-        "unchecked": [{"path": file.path, "reason": file.reason} for file in report.unchecked],
+        "error": error_data(report),
+        "unchecked": unchecked_data(report),
         "findings": [finding_data(finding) for finding in report.findings],
         "needs": [need_data(need) for need in report.needs],
         "after": list(report.after),
@@ -37,13 +37,22 @@ def task_data(report: Report) -> dict[str, Any]:
     }
 
 
+def error_data(report: Report) -> str | None:
+    return "\n".join(map(str, report.errors)) or None
+
+
+def unchecked_data(report: Report) -> list[dict[str, str]]:
+    return [{"path": file.path, "reason": file.reason} for file in report.unchecked]
+
+
+def symbol_data(symbol: Symbol) -> dict[str, Any]:
+    return {"name": symbol.name, "kind": symbol.kind, "owner": symbol.owner, "module": symbol.module}
+
+
 def need_data(need: Need) -> dict[str, Any]:
     symbol = need.symbol
     return {
-        "name": symbol.name,
-        "kind": symbol.kind,
-        "owner": symbol.owner,
-        "module": symbol.module,
+        **symbol_data(symbol),
         "status": need.status,
         "rule": need.rule,
         "severity": need.severity,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from specgap.audit.feedback import Feedback, Review, Standing, Status, is_hidden
 from specgap.model import Need, Report, Symbol
-from specgap.report.data import VERSION
+from specgap.report.data import VERSION, error_data, symbol_data, unchecked_data
 from specgap.report.messages import count
 
 SHOWN_EQUIVALENTS = 3
@@ -120,12 +120,12 @@ def _task(feedback: Feedback) -> dict[str, Any]:
     report = feedback.report
     return {
         "id": report.id,
-        "error": "\n".join(map(str, report.errors)) or None,
-        "unchecked": [{"path": file.path, "reason": file.reason} for file in report.unchecked],
+        "error": error_data(report),
+        "unchecked": unchecked_data(report),
         "attempts": [_review(report, review) for review in feedback.reviews],
         "hidden": [
             {
-                **_symbol(each.need.symbol),
+                **symbol_data(each.need.symbol),
                 "guessed": each.guessed,
                 "lacked": each.lacked,
                 "unchecked": each.unchecked,
@@ -143,11 +143,11 @@ def _review(report: Report, review: Review) -> dict[str, Any]:
         "error": review.error,
         "needs": [
             {
-                **_symbol(each.need.symbol),
+                **symbol_data(each.need.symbol),
                 "status": each.need.status,
                 "hidden": each.is_hidden,
                 "outcome": each.outcome,
-                "equivalent": _symbol(each.equivalent) if each.equivalent else None,
+                "equivalent": symbol_data(each.equivalent) if each.equivalent else None,
                 "lost_tests": each.lost_tests,
             }
             for each in review.standings
@@ -156,7 +156,3 @@ def _review(report: Report, review: Review) -> dict[str, Any]:
         "lost": list(review.lost),
         "message": "\n".join(message(report, review)),
     }
-
-
-def _symbol(symbol: Symbol) -> dict[str, Any]:
-    return {"name": symbol.name, "kind": symbol.kind, "owner": symbol.owner, "module": symbol.module}

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
 from importlib.metadata import version
 from importlib.resources import files
 from os.path import commonpath
@@ -13,14 +12,15 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from specgap.model import Document, Excerpt, Need
+from specgap.model import Document, Excerpt
 from specgap.positions import Lines
 from specgap.report import figures
 from specgap.report.control import printable
 from specgap.report.graph import chains
-from specgap.report.messages import count, failures_line, proof_line, reach, standing, why
+from specgap.report.messages import count, failures_line, first_uses, proof_line, reach, standing, why
 from specgap.report.results import CODE_SPANS, NOT_CHECKED, Outcome, Results, Task, one_line
 from specgap.rules import RULES
+from specgap.shares import percent
 
 OUTCOMES: dict[Outcome, str] = {
     "gaps": "Has a gap",
@@ -30,7 +30,6 @@ OUTCOMES: dict[Outcome, str] = {
     "no-tests": "No tests",
     "clean": "No gap",
 }
-USES_SHOWN = 3
 CONTEXT = 100
 MAX_MARKED = 600
 
@@ -65,7 +64,7 @@ def render(results: Results) -> str:
         "reach": reach,
         "quote": _quote,
         "standing": standing,
-        "uses": _uses,
+        "uses": first_uses,
         "proof_line": proof_line,
         "why": why,
     }
@@ -116,24 +115,9 @@ def _digest(text: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
-def percent(ratio: float) -> str:
-    """Rounding never makes "some" read as none, or "most" as all."""
-    if 0 < ratio < 0.0005 or 0.9995 <= ratio < 1:
-        return "<0.1%" if ratio < 0.5 else ">99.9%"
-    return f"{ratio:.1%}".replace(".0%", "%")
-
-
 def _prose(text: str) -> Markup:
     """Code spans are the only markup. All else is escaped."""
     return Markup(CODE_SPANS.renderInline(one_line(text)))
-
-
-def _uses(need: Need) -> Iterable[Excerpt]:
-    """The first few, one for each line."""
-    lines: dict[tuple[str, int], Excerpt] = {}
-    for use in need.uses:
-        lines.setdefault((use.path, use.span.line), use)
-    return list(lines.values())[:USES_SHOWN]
 
 
 def _quote(excerpt: Excerpt, whole: Document | None = None) -> Quote:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from specgap.model import Failures, Need, Proof, Report
+from specgap.model import Excerpt, Failures, Need, Proof, Report
+from specgap.shares import count as count
 
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+SHOWN = 3
 
 
 def subject(need: Need) -> str:
@@ -32,6 +31,19 @@ def message(need: Need) -> str:
         return f"Tests look for {wanted}, a place that the task never gives ({blocks})"
     fault = "has only as an ordinary word" if need.plain_word else "never names"
     return f"Tests need {subject(need)}, which the task {fault} ({blocks})"
+
+
+def first_few(names: Sequence[str]) -> str:
+    more = f" and {count(len(names) - SHOWN, 'other')}" if len(names) > SHOWN else ""
+    return ", ".join(names[:SHOWN]) + more
+
+
+def first_uses(need: Need) -> list[Excerpt]:
+    """One for each line."""
+    lines: dict[tuple[str, int], Excerpt] = {}
+    for use in need.uses:
+        lines.setdefault((use.path, use.span.line), use)
+    return list(lines.values())[:SHOWN]
 
 
 def reach(need: Need) -> str:

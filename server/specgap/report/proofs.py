@@ -10,14 +10,13 @@ from rich.text import Text
 from specgap.model import Need
 from specgap.report.control import printable
 from specgap.report.data import VERSION, task_data
-from specgap.report.messages import count, has_no_tests, outcome, subject
+from specgap.report.messages import count, first_few, has_no_tests, outcome, subject
 from specgap.report.terminal import GUTTER
 
 if TYPE_CHECKING:
     from specgap.runs.verify import Controls, Trial, Verification
 
 STYLES = {"confirmed": "bold red", "refuted": "bold green", "unchecked": "bold yellow"}
-SHOWN = 3
 
 
 def document(verifications: Sequence["Verification"]) -> dict[str, Any]:
@@ -113,9 +112,8 @@ def _trial(trial: "Trial") -> Iterator[Text]:
 
 
 def _listed(label: str, tests: Sequence[str]) -> Iterator[Text]:
-    more = f" and {count(len(tests) - SHOWN, 'other')}" if tests[SHOWN:] else ""
     if tests:
-        yield _note(label, ", ".join(tests[:SHOWN]) + more)
+        yield _note(label, first_few(tests))
 
 
 def _headline(label: str, style: str, text: str) -> Text:

@@ -7,11 +7,10 @@ from rich.text import Text
 
 from specgap.model import Excerpt, Finding, Need, Place, Report
 from specgap.report.control import printable
-from specgap.report.messages import count, failures_line, message, reach, summary, why
+from specgap.report.messages import failures_line, first_few, first_uses, message, reach, summary, why
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "hint": "bold cyan"}
 GUTTER = "bold blue"
-USES_SHOWN = 3
 EXCERPT_WIDTH = 110
 
 
@@ -61,7 +60,7 @@ def _distinct(reports: Sequence[Report]) -> Iterator[tuple[Report, list[Finding]
 
 
 def _evidence(report: Report, need: Need) -> Iterator[Text]:
-    shown = list({(use.path, use.span.line): use for use in reversed(need.uses)}.values())[::-1][:USES_SHOWN]
+    shown = first_uses(need)
     for use in shown:
         yield from _excerpt(use, "^", COLOURS[need.severity], "")
     if len(need.uses) > len(shown):
@@ -72,9 +71,7 @@ def _evidence(report: Report, need: Need) -> Iterator[Text]:
         yield _note("runs", failures_line(need.failures))
     if need.reach:
         yield _note("reach", reach(need))
-    tests = ", ".join(need.tests[:USES_SHOWN])
-    more = f" and {count(len(need.tests) - USES_SHOWN, 'other')}" if len(need.tests) > USES_SHOWN else ""
-    yield _note("task", f"{report.id}, used by {tests}{more}" if tests else report.id)
+    yield _note("task", f"{report.id}, used by {first_few(need.tests)}" if need.tests else report.id)
 
 
 def _passage_label(need: Need) -> str:

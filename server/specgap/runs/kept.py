@@ -25,7 +25,7 @@ class _Entry(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Shelf(Generic[T]):
+class Ledger(Generic[T]):
     """One file for each task, with results by key. Any of it may vanish, and nothing here raises."""
 
     folder: str

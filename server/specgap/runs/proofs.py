@@ -1,15 +1,15 @@
 """Proofs in the user's cache. They hold while the code, scored tests and `[run]` table are unchanged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from specgap.model import Need, Proof, Report
-from specgap.runs.kept import Shelf
+from specgap.runs.kept import Ledger
 from specgap.tasks.task import Brief, Code, Source
 from specgap.trees.files import Files
 
-PROOFS = Shelf("proofs", Proof)
+PROOFS = Ledger("proofs", Proof)
 
 
 def with_proofs(
@@ -33,19 +33,6 @@ def with_proofs(
         replace(need, proof=proofs.get(_key(need))) if need.status == "gap" else need for need in report.needs
     )
     return replace(report, needs=tuple(needs))
-
-
-def with_known_proofs(
-    reports: Sequence[Report], sources: Sequence[Source], repos: Path | None
-) -> list[Report]:
-    """As `with_proofs`, for the reports of any of the sources."""
-    by_place = {(source.home, source.record): source for source in sources}
-    return [
-        with_proofs(report, source, repos)
-        if (source := by_place.get((report.home, report.record)))
-        else report
-        for report in reports
-    ]
 
 
 def keep_proofs(report: Report, code: Code, brief: Brief) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from specgap.languages import LANGUAGES
-from specgap.model import Missing, Place, SpecgapError
+from specgap.model import Missing, Place, SpecgapError, placed
 from specgap.runs.bench import Bench, site_for
 from specgap.runs.options import Options
 from specgap.runs.process import LimitReached, RunError
@@ -15,7 +15,7 @@ from specgap.runs.runners.runner import Results, gist
 from specgap.runs.scratch import Edits
 from specgap.scores.matrix import Matrix
 from specgap.scores.results.cells import FAILED, MISSING, spelt
-from specgap.scores.results.tally import Tally, placed
+from specgap.scores.results.tally import Tally
 from specgap.tasks.task import Brief, Code
 
 Candidate = tuple[str, Edits | str]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from specgap.audit.interface import as_code
 from specgap.obligations.model import RESULT, Attempt, Card
 from specgap.report.cards.deck import Deck
+from specgap.shares import percent
 
 if TYPE_CHECKING:
     from specgap.obligations.candidates import Row
@@ -24,8 +25,6 @@ def rows(deck: Deck) -> "list[Row]":
 
 
 def table(deck: Deck) -> list[tuple[str, ...]]:
-    from specgap.report.html import percent
-
     return [
         (
             f"{by} {as_code(name)}" if name else by,

@@ -9,7 +9,7 @@ from specgap.obligations.model import Attempt, Card, Item, Mutant, Obligation
 from specgap.report.cards import confidence
 from specgap.report.cards.deck import NOT_RUN, Deck, problems
 from specgap.report.cards.table import enforced_by
-from specgap.report.data import VERSION, finding_data, position_data
+from specgap.report.data import VERSION, error_data, finding_data, position_data
 
 BY_READING = {"linked": "enforced", "unlinked": "unenforced", "unknown": "unchecked"}
 
@@ -42,7 +42,7 @@ def _task(deck: Deck, card: Card) -> dict[str, Any]:
     return {
         "id": card.report.id,
         "path": str(card.report.home),
-        "error": "\n".join(map(str, card.report.errors)) or None,
+        "error": error_data(card.report),
         "problems": problems(card),
         "interface": list(map(_item, card.interface)),
         "boundary": list(map(_item, card.boundary)),

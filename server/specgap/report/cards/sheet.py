@@ -9,9 +9,8 @@ from specgap.obligations.model import Card, Item, Mutant, Obligation, Verdict
 from specgap.report.cards.confidence import candidate_lines
 from specgap.report.cards.deck import LABELS, Deck, State, problems, remarks, state_of, tally
 from specgap.report.cards.table import enforced_by, enforcing
-from specgap.report.messages import count
+from specgap.report.messages import SHOWN, count, first_few
 
-TESTS_SHOWN = 3
 FATES = {"killed": "killed", "survived": "survived", "unbuilt": "did not build", "not-run": "not run"}
 NO_SENTENCE = "no stated sentence found"
 
@@ -110,8 +109,7 @@ def where(excerpt: Excerpt) -> str:
 
 
 def listed(tests: Sequence[str]) -> str:
-    more = f" and {count(len(tests) - TESTS_SHOWN, 'other')}" if tests[TESTS_SHOWN:] else ""
-    return ", ".join(map(as_code, tests[:TESTS_SHOWN])) + more
+    return first_few(list(map(as_code, tests)))
 
 
 def _about(card: Card) -> Iterator[Fact]:
@@ -140,7 +138,7 @@ def _reading(obligation: Obligation) -> list[str]:
     if not assertions:
         is_sure = obligation.link == "unlinked"
         return ["no assertion enforces it" if is_sure else "no assertion was found for it, but one may exist"]
-    lines = [f"{as_code(each.test)}: {each.reason} ({where(each.code)})" for each in assertions[:TESTS_SHOWN]]
+    lines = [f"{as_code(each.test)}: {each.reason} ({where(each.code)})" for each in assertions[:SHOWN]]
     more = len(assertions) - len(lines)
     return [*lines, f"and {count(more, 'other assertion')}"] if more else lines
 

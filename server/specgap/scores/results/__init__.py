@@ -9,13 +9,13 @@ from pathlib import Path
 
 import msgspec
 
-from specgap.model import Missing, Place, SpecgapError
+from specgap.model import Missing, Place, SpecgapError, placed
 from specgap.scores.matrix import Matrix
 from specgap.scores.results import harbor, swebench
 from specgap.scores.results.json_matrix import read_matrix
 from specgap.scores.results.long import RESULTS, columns_of, read_long
 from specgap.scores.results.spreadsheet import read_csv
-from specgap.scores.results.tally import Source, Tally, placed
+from specgap.scores.results.tally import Source, Tally
 from specgap.tasks.rows.containers import JSON_START, LFS_POINTER, csv_rows, json_rows
 from specgap.tasks.rows.containers.record import Fields, reading
 from specgap.tasks.rows.containers.suffixes import or_gzipped

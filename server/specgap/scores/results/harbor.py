@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import msgspec
 
-from specgap.model import Place, SpecgapError
+from specgap.model import Place, SpecgapError, placed
 from specgap.scores.results.cells import FAILED, MISSING, PASSED, spelt
-from specgap.scores.results.tally import Tally, Trial, placed
+from specgap.scores.results.tally import Tally, Trial
 from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, reading, too_long
 from specgap.tasks.rows.containers.text import head_of, unpacked
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO
 
-from specgap.model import SpecgapError
+from specgap.model import SpecgapError, placed
 from specgap.scores.results.cells import ABSENT, FAILED, cell_of, id_of, spelt
 from specgap.scores.results.layout import Row, below_title, id_column, is_header, is_indexed, made_header
 from specgap.scores.results.long import LABELS, TASKS, columns_of, read_long, role_of
-from specgap.scores.results.tally import Source, Tally, placed
+from specgap.scores.results.tally import Source, Tally
 from specgap.tasks.rows.containers.csv_rows import SEPARATORS, TITLE_LINES
 from specgap.tasks.rows.containers.record import MAX_ROW_BYTES, too_long
 from specgap.tasks.rows.containers.text import unpacked

@@ -1,14 +1,13 @@
 """Gathers results from any number of files into one matrix for each task."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from specgap.model import Missing, Place, Span, SpecgapError
+from specgap.model import Missing, Place, Span, SpecgapError, placed
 from specgap.scores.matrix import Flags, Matrix
 from specgap.scores.results.cells import ABSENT, FAILED, MISSING, PASSED
 
@@ -34,14 +33,6 @@ class Source(NamedTuple):
 
     def at(self, line: int | None) -> Place:
         return Place(self.path, Span(line, 1, line, 1) if line else None)
-
-
-@contextmanager
-def placed(place: Place) -> Iterator[None]:
-    try:
-        yield
-    except SpecgapError as error:
-        raise SpecgapError(error.cause, error.place or place) from error
 
 
 @dataclass
