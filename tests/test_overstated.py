@@ -98,3 +98,11 @@ def test_a_private_helper_that_no_test_uses(tmp_path, path, code, test, private,
     assert hints(tmp_path, f"Have `{public}` call `{private}`. Keep `{private}` short.", files) == [
         f"The text names `{private}`, a private part of `{path}` that no test uses"
     ]
+
+
+def test_a_line_of_the_base_is_known_whatever_its_white_space(tmp_path):
+    body = BODY.replace("(", '("\u00a0", ')
+    files = {**TASK, "solution/heads.py": f"def parse(line, fields):\n{body}"}
+    assert hints(tmp_path / "new", fenced(body), files) == [COPIED]
+    moved = {"base/old.py": f"def parse(line, fields):\n{body}", "solution/old.py": ""}
+    assert hints(tmp_path / "moved", fenced(body), files | moved) == []

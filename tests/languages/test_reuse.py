@@ -1,6 +1,7 @@
 """What is kept from one version of a file gives the next the same result as reading it afresh."""
 
 import random
+import shutil
 
 import pytest
 import tree_sitter
@@ -10,9 +11,12 @@ from specgap.languages.go.parsing import GRAMMAR as GO
 from specgap.languages.protocol import Focus
 from specgap.languages.python import outline, uses
 from specgap.languages.python.expressions import GRAMMAR as PYTHON
+from specgap.languages.python.sources import Sources
 from specgap.languages.python.usage import Usage
 from specgap.shelf import Shelf
-from support import audit, gaps, write
+from specgap.trees.commit import CommitTree
+from specgap.trees.repository import Repository
+from support import audit, commit, gaps, git, write
 
 PYTHON_LINES = ["class A{n}(Base):", "    def f{n}(self, x):", "        if x:", "            y = 'é{n}'", "        return x.g({n})", "", "    # {n}", "z{n} = [1,", "  2]"]  # fmt: skip
 GO_LINES = ["func f{n}(x int) int {{", "\tif x > {n} {{", '\t\tprintln("é")', "\t}}", "\treturn x", "}}", "", "// {n}"]  # fmt: skip
@@ -132,3 +136,77 @@ def test_an_old_line_counts_among_the_uses_of_what_a_new_line_needs(tmp_path):
     }
     [need] = audit(write(tmp_path, files))["needs"]
     assert (need["name"], len(need["uses"])) == ("fill", 2)
+
+
+@pytest.mark.parametrize(("first", "second", "line"), [("Pool", "Tank", 3), ("Tank", "Pool", 6)])
+def test_functions_of_one_text_each_see_what_is_before_them(tmp_path, first, second, line):
+    twin = "held = pool.{}()\n@held.drain\ndef _(): ...\n"
+    assert gaps_of(tmp_path, f"import pool\n{twin.format(first)}{twin.format(second)}") == ["drain"]
+    assert [use["line"] for use in audit(tmp_path)["needs"][0]["uses"]] == [line]
+
+
+@pytest.mark.parametrize(
+    ("supply", "use", "is_new_word"),
+    [
+        ("def retry(\n\tcall,\n\tjitter,\n): ...", "retry(print, jitter=1)", False),
+        ("def retry(\n    call,\n    jitter:int=0\n): ...", "retry(print, jitter=1)", False),
+        ("jitter\t= 1", "jitter", False),
+        ("[jitter, wait] = 1, 2", "jitter", False),
+        ("try: from random import jitter\nfinally: pass", "jitter", False),
+        ("wait = 1; (jitter,) = [2]", "jitter", True),
+    ],
+)
+def test_an_old_line_needs_what_the_solution_declares_in_any_form(tmp_path, supply, use, is_new_word):
+    base = "def retry(call): ...\n" + ("" if is_new_word else "# No jitter yet\n")
+    test = f"def test_retry():\n    net.{use}\n"
+    files = {
+        "task.md": "",
+        "base/net.py": base,
+        "base/test_net.py": f"import net, pytest\n@pytest.mark.xfail\n{test}",
+        "solution/net.py": f"{base}{supply}\n",
+        "tests/test_net.py": f"import net, pytest\n{test}",
+    }
+    assert gaps(audit(write(tmp_path, files))) == ["jitter"]
+
+
+HEIRS = {
+    "python": (
+        "pool.py",
+        "class Pool:\n    def Fill(self): ...\nclass Tank{}: ...\n",
+        "(Pool)",
+        "test_pool.py",
+        "import pool\ndef test_old():\n    kind = pool.{}()\n    kind.Fill()\n",
+        "def test_new():\n    pool.Pool().Fill()\n",
+    ),
+    "go": (
+        "pool.go",
+        "package pool\ntype Pool int\nfunc (Pool) Fill() {{}}\ntype Tank struct{{{}}}\n",
+        "Pool",
+        "pool_test.go",
+        'package pool\nimport "testing"\nfunc TestOld(t *testing.T) {{\n\tvar kind {}\n\tkind.Fill()\n}}\n',
+        "func TestNew(t *testing.T) { Pool(1).Fill() }\n",
+    ),
+}
+
+
+@pytest.mark.parametrize(("path", "code", "heir", "test_path", "old", "new"), HEIRS.values(), ids=HEIRS)
+def test_an_old_line_needs_what_the_solution_lets_a_type_inherit(
+    tmp_path, path, code, heir, test_path, old, new
+):
+    files = {
+        "task.md": "",
+        f"base/{path}": code.format(""),
+        f"base/{test_path}": old.format("Pool"),
+        f"solution/{path}": code.format(heir),
+        f"tests/{test_path}": old.format("Tank") + new,
+    }
+    assert gaps(audit(write(tmp_path, files))) == ["Fill"]
+
+
+def test_a_file_that_one_clone_lacks_is_still_searched_in_another(tmp_path):
+    rev = commit(tmp_path / "whole", {"depot/pool.py": "def drain_what_one_clone_lacks(): ...\n"})
+    shutil.copytree(tmp_path / "whole", tmp_path / "partial")
+    blob = git(tmp_path / "whole", "rev-parse", "HEAD:depot/pool.py").strip()
+    (tmp_path / "partial/.git/objects" / blob[:2] / blob[2:]).unlink()
+    clones = (Sources(CommitTree(Repository(tmp_path / name), rev)) for name in ("partial", "whole"))
+    assert [clone.holds("drain_what_one_clone_lacks") for clone in clones] == [False, True]

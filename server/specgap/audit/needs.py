@@ -137,7 +137,8 @@ class _Comparison:
     def _needed(self, path: str, lines: Sequence[str]) -> list[tuple[Reference, _Known | Missing]]:
         """A name that neither change mentions resolves as it did before, when the tests passed.
 
-        So does one on an old line, unless the solution could declare it or a new line needs it too.
+        Where the language can tell what the solution supplies, so does any other name on an old line, unless
+        a new line needs it too.
         """
         if self._after is None:
             return self._resolved(path, self._before.references(path))
@@ -146,7 +147,9 @@ class _Comparison:
             return self._resolved(path, self._named(path, self._declarable) if is_concerned else ())
         new = set(lines).difference(self._scene.lines(self._sides.base, path))
         mentioned = words(new) | self._solution_words
-        supplied = mentioned & (self._solution_words if self._declarable is None else self._declarable)
+        if self._declarable is None:
+            return self._resolved(path, self._named(path, mentioned))
+        supplied = self._declarable | self._added_words
         numbers = {at for at, line in enumerate(lines, 1) if line in new}.union(self._scene.test_lines(path))
         on_new = [
             use
@@ -213,9 +216,13 @@ class _Comparison:
         return _Known(symbol, "certain" if is_sure else "likely")
 
     def _may_be_unwritten(self, name: str) -> bool:
-        """Whether the solution has yet to get to a name, which is not just the start of one that it adds."""
+        """Whether the solution has yet to get to a name, which is not just the start of one that it adds.
+
+        Plain words do not count, since a comment's "drains" does not make `drain` half-typed.
+        """
         return self._sides.is_draft and not any(
-            word != name and word.startswith(name) for word in self._added_names
+            word != name and word.startswith(name) and not ORDINARY.fullmatch(word)
+            for word in self._added_words
         )
 
     def _unresolved_in_base(self, path: str, names: set[str]) -> set[object]:
@@ -259,10 +266,10 @@ class _Comparison:
         return [path for path in self._sides.solution or () if any(end in path for end in suffixes)]
 
     @cached_property
-    def _added_names(self) -> set[str]:
-        """Plain words are left out, since a comment's "drains" does not make `drain` half-typed."""
+    def _added_words(self) -> frozenset[str]:
+        """Those that are new to the solution's files."""
         old, new = (_words_in(tree, self._solution_sources) for tree in (self._sides.base, self._sides.after))
-        return {word for word in new - old if not ORDINARY.fullmatch(word)}
+        return new - old
 
     def _note_damage(self, program: Program[Any], path: str) -> None:
         self._damaged[path] = self._damaged.get(path) or program.damage(path)

@@ -108,8 +108,9 @@ def _bare(line: str) -> str:
 
 
 def _bare_lines(data: bytes) -> frozenset[str]:
+    """Each line as `_bare` gives it. The usual white space is taken from all at once."""
     lines = decode(data.translate(None, b" \t\r")).replace("'", '"').split("\n")
-    return frozenset(line.rstrip(";") for line in lines)
+    return frozenset(line.rstrip(";") if line.isprintable() else _bare(line) for line in lines)
 
 
 def _is_traced(text: str, at: int) -> bool:

@@ -1,7 +1,6 @@
 """Syntax nodes as expressions, cut down to what inference can use."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
@@ -35,6 +34,7 @@ MAX_DEPTH = 32
 MAX_ITEMS = 12
 
 CLASS_HEADER = re.compile(rb"class[ \t]+(\w+)")
+FUNCTION_HEADER = re.compile(rb"def[ \t]+([^\s(]+)")
 LITERALS = frozenset({"integer", "float", "true", "false", "string", "concatenated_string"})
 SEQUENCES = frozenset({"list", "tuple", "set", "expression_list"})
 PATTERNS = SEQUENCES | {"pattern_list", "tuple_pattern", "list_pattern"}
@@ -74,11 +74,9 @@ class Source(Parsed):
             super().__init__(GRAMMAR, data if Parsed(GRAMMAR, other).root.has_error else other)
         self._expressions: dict[int, Expr] = {}
         self._origin = 0
-        self._classes: dict[int, int] = {}
-        namesakes: Counter[bytes] = Counter()
-        for header in CLASS_HEADER.finditer(self.source):
-            namesakes[header[1]] += 1
-            self._classes[header.start()] = MODULE - 1 - abs(hash((header[1], namesakes[header[1]])))
+        classes, functions = (_counted(header, self.source) for header in (CLASS_HEADER, FUNCTION_HEADER))
+        self._classes = {found.start(): MODULE - 1 - abs(hash((found[1], count))) for found, count in classes}
+        self._namesakes = {found.start(1): count for found, count in functions if count}
 
     def fresh(self, origin: int = 0) -> "Source":
         """The same syntax tree, with no expression converted yet, and its first byte at that position."""
@@ -96,6 +94,11 @@ class Source(Parsed):
         """What the scope of a function or a class is known by."""
         start = self.start(definition)
         return self._classes.get(start, start)
+
+    def namesakes(self, function: Node) -> int:
+        """How many functions of the same name are written before it."""
+        name = function.child_by_field_name("name")
+        return self._namesakes.get(name.start_byte, 0) if name else 0
 
     def field(self, node: Node, name: str) -> str:
         child = node.child_by_field_name(name)
@@ -231,6 +234,14 @@ class Source(Parsed):
             case _ if kind in WRAPPERS and (inner := children(node)):
                 return each(inner[:1])[0]
         return OPAQUE
+
+
+def _counted(header: re.Pattern[bytes], source: bytes) -> Iterator[tuple[re.Match[bytes], int]]:
+    """Each header, and how many before it have its name."""
+    seen: dict[bytes, int] = {}
+    for found in header.finditer(source):
+        seen[found[1]] = count = seen.get(found[1], -1) + 1
+        yield found, count
 
 
 def parse(data: bytes) -> Source:

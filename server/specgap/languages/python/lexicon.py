@@ -22,7 +22,7 @@ def lexicon(content_id: str, read: Callable[[], bytes]) -> bytes:
 
 
 class Lexicons:
-    """Those of some files, by path."""
+    """Those of some files, by path. One that could not be read has none, and may hold any word."""
 
     def __init__(self, files: list[tuple[str, bytes]]) -> None:
         self._files = files
@@ -40,7 +40,8 @@ class Lexicons:
             if len(self._answers) > ANSWERS_KEPT:
                 self._answers.clear()
             wanted = entry(word)
-            found = self._answers[word] = [path for path, words in self._files if wanted in words]
+            found = [path for path, words in self._files if wanted in words or not words]
+            self._answers[word] = found
         return found
 
 

@@ -2,7 +2,7 @@
 
 So a save, or the next commit's copy of a file, costs only the functions that differ. For that, nothing in a
 piece's facts may depend on where it stands: its positions count from its start, under a number made from its
-text, and the class that it is in is known by its name.
+text, and the class that it is in is known by its name. Namesakes are told apart by their order.
 """
 
 from collections.abc import Callable, Hashable
@@ -43,11 +43,13 @@ def piece_at(source: Source, node: Node, scope: int) -> Piece | None:
     """In a file with a syntax error there are none, since its readers may disagree on what is in what."""
     if scope > MODULE or source.root.has_error:
         return None
-    if (node.child_by_field_name("definition") or node).type != "function_definition":
+    function = node.child_by_field_name("definition") or node
+    if function.type != "function_definition":
         return None
     start, end = node.byte_range
     text = source.source[start:end]
     if b"global" in text or b":=" in text:  # These bind names outside the statement's own scope.
         return None
     row, column = node.start_point
-    return Piece(abs(hash((scope, column, text))) + 1, start, end, row + 1, row + 1 + text.count(b"\n"))
+    number = abs(hash((scope, column, text, source.namesakes(function)))) + 1
+    return Piece(number, start, end, row + 1, row + 1 + text.count(b"\n"))

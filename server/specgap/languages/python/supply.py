@@ -10,10 +10,10 @@ OPEN_ENDED = re.compile(
 """These bring names that they do not spell."""
 CLASS = re.compile(r"(?m)^\s*class (\w+)")
 DECLARING = re.compile(
-    r"^\s*(?:from|import|class|def|async def|global|for) .*"  # Every word of a header.
-    r"|^[\s(]*[\w.*]+(?:, *[\w.*]+)+[,) ]*=(?!=)"  # Several targets of one assignment.
-    r"|\b\w+(?= *=(?!=)|: )"  # A target, or a parameter with a default or a type.
-    r"|(?:^|,) *\w+(?=,|\)(?::| ->| *$)| as | *$| +#)"  # A header or an import that goes on.
+    r"(?:^|[:;])\s*(?:from|import|class|def|async def|global|for) .*"  # Every word of a header.
+    r"|^[\s(\[]*[\w.*]+(?:, *[\w.*]+)+[,)\] ]*=(?!=)"  # Several targets of one assignment.
+    r"|\b\w+(?=\s*=(?!=)|:[ \w])"  # A target, or a parameter with a default or a type.
+    r"|(?:^|,)\s*\w+(?=,|\)(?::| ->| *$)| as | *$| +#)"  # A header or an import that goes on.
     r"""|\bas \w+|["'][\w -]+["']"""  # Keys of `**kwargs`, slots and the like.
 )
 
