@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from specgap.audit.checks.signatures.changes import WORD, Changes
+from specgap.audit.checks.signatures.changes import Changes
+from specgap.audit.lines import WORD
 from specgap.audit.scene import Use
 from specgap.audit.words import parts
 from specgap.languages.calling import Arguments, Header

@@ -1,15 +1,14 @@
 """The changed lines of a task as text, which rules most files out before they are parsed."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 
+from specgap.audit.lines import WORD
 from specgap.audit.scene import Scene
 from specgap.languages.calling import Header
 from specgap.languages.sketch import Node
 from specgap.trees.tree import Tree
 
-WORD = re.compile(r"\w+")
 FEW_WORDS = 16
 """Up to so many, looking for each in turn is faster than splitting every line into words."""
 LONGEST_LIST = 40

@@ -8,7 +8,8 @@ from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from specgap.audit.checks.check import Expectation
-from specgap.audit.checks.signatures.changes import WORD, Changes
+from specgap.audit.checks.signatures.changes import Changes
+from specgap.audit.lines import WORD
 from specgap.audit.scene import Use
 from specgap.audit.told import Told
 from specgap.audit.words import parts, stems
