@@ -146,6 +146,16 @@ def test_git_is_stopped_if_a_pipe_holds_it(tmp_path, project, monkeypatch):
         Repository(project)
 
 
+def test_git_is_stopped_if_an_object_is_a_pipe(tmp_path, project, monkeypatch):
+    blob, opened = git(project, "rev-parse", "main:net.py").strip(), Repository(project)
+    (loose := project / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    os.mkfifo(loose)
+    with monkeypatch.context() as patch, pytest.raises(SpecgapError, match="`git cat-file` took longer"):
+        patch.setattr(repository, "MAX_SECONDS", 0.1)
+        opened.object(blob)
+    assert opened.commit("main")
+
+
 def test_a_repository_is_located_again_once_it_changes(project):
     assert Repository(project).checkout == project
     git(project, "config", "core.bare", "true")

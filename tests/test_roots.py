@@ -185,6 +185,12 @@ def test_each_kind_of_root(sharing, monkeypatch, root):
     assert gaps(audit(sharing.parent if root == "named" else sharing)) == GAPS
 
 
+def test_a_refusal_names_a_manifest_only_where_one_would_help(sharing, monkeypatch):
+    assert f"even an empty one, in {sharing.parent}, or" in audit(sharing)["error"]
+    monkeypatch.setenv("HOME", str(sharing.parent))
+    assert "if you trust the task, add the place" in audit(sharing)["error"]
+
+
 def test_a_home_folder_is_no_root(sharing, monkeypatch):
     commit(sharing.parent, {"specgap.toml": ""})
     monkeypatch.setenv("HOME", str(sharing.parent))

@@ -14,6 +14,8 @@ from specgap.trees.overlay import Change, Overlay
 from specgap.trees.tree import Tree
 
 MAX_TEXT = 1 << 20
+MAX_BRACKETS = 20_000
+"""Each may start a link, which the Markdown parser looks for up to 20 levels deep."""
 
 
 class Setting(NamedTuple):
@@ -105,9 +107,11 @@ class Brief:
 
     def __post_init__(self) -> None:
         for document in filter(None, (self.text, self.addendum, *self.more_text)):
+            place = Place(document.file) if document.file else None
             if len(document.text) > MAX_TEXT:
-                place = Place(document.file) if document.file else None
                 raise SpecgapError(f"the text is {too_large(MAX_TEXT)}", place)
+            if document.text.count("[") > MAX_BRACKETS:
+                raise SpecgapError(f"the text has more `[` than the limit of {MAX_BRACKETS:,}", place)
 
 
 @dataclass(frozen=True, eq=False)

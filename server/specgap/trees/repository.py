@@ -3,12 +3,15 @@
 import atexit
 import contextlib
 import os
+import select
 import subprocess
+import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import IO
 
 from specgap.model import Place, SpecgapError
 from specgap.trees.files import absolute
@@ -112,6 +115,9 @@ class Repository:
         with contextlib.suppress(BrokenPipeError):
             reader.stdin.write(os.fsencode(name) + b"\n")
             reader.stdin.flush()
+            if not _answers(reader.stdout):
+                _close(_readers.pop(self.git_dir))
+                raise _too_slow("cat-file", self.path)
             header = reader.stdout.readline().split()
             if len(header) == 3 and header[2].isdigit():
                 if limit and int(header[2]) > limit:
@@ -160,8 +166,7 @@ def _run(
             command, input=stdin, capture_output=True, env=environment(settings), timeout=MAX_SECONDS
         )
     except subprocess.TimeoutExpired as error:
-        cause = f"`git {arguments[0]}` took longer than the limit of {MAX_SECONDS} seconds"
-        raise SpecgapError(cause, Place(folder)) from error
+        raise _too_slow(arguments[0], folder) from error
     except FileNotFoundError as error:
         raise SpecgapError(
             "git is needed to read this repository, and is not on PATH", Place(folder)
@@ -170,6 +175,19 @@ def _run(
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise SpecgapError(cause.removeprefix("fatal: "), Place(folder))
     return done.stdout
+
+
+def _too_slow(command: str, folder: Path) -> SpecgapError:
+    return SpecgapError(f"`git {command}` took longer than the limit of {MAX_SECONDS} seconds", Place(folder))
+
+
+def _answers(output: IO[bytes]) -> bool:
+    """Git waits for ever on an object that is a named pipe. Windows has none among its files."""
+    if sys.platform == "win32":
+        return True
+    waiting = select.poll()
+    waiting.register(output, select.POLLIN)
+    return bool(waiting.poll(1000 * MAX_SECONDS))
 
 
 def _reader(git_dir: Path) -> subprocess.Popen[bytes]:

@@ -21,6 +21,11 @@ def is_gits(path: Path) -> bool:
     return any(part.lower() == ".git" for part in path.parts)
 
 
+def _holds_home(folder: Path) -> bool:
+    """A home folder may have a manifest or be a checkout, and is no data set for that."""
+    return real(Path(os.path.expanduser("~"))).is_relative_to(folder)  # noqa: PTH111
+
+
 @dataclass(frozen=True)
 class Roots:
     """`own` holds all that a format stores about a task, and `named` is where the user had it looked for."""
@@ -43,8 +48,10 @@ class Roots:
         if not is_hidden and any(map(target.is_relative_to, roots)):
             return
         cause = "leads into `.git` or a hidden file" if is_hidden else "leads outside the task's roots"
-        advice = f"if you trust the task, add the place to ${VARIABLE}"
-        raise SpecgapError(f"{cause}, and is not used; {advice}", at or Place(path))
+        advice = f"add the place to ${VARIABLE}"
+        if not (is_hidden or _holds_home(shared)):
+            advice = f"put a {MANIFEST}, even an empty one, in {shared}, or {advice}"
+        raise SpecgapError(f"{cause}, and is not used; if you trust the task, {advice}", at or Place(path))
 
     @cached_property
     def _own(self) -> Path:
@@ -58,9 +65,7 @@ class Roots:
 
     @cached_property
     def _around(self) -> list[Path]:
-        """A home folder may have a manifest or be a checkout, and is no data set for that."""
-        home = real(Path(os.path.expanduser("~")))  # noqa: PTH111
-        above = [folder for folder in (self._own, *self._own.parents) if not home.is_relative_to(folder)]
+        above = [folder for folder in (self._own, *self._own.parents) if not _holds_home(folder)]
         checkouts = [folder for folder in above if os.path.lexists(folder / ".git")]
         settled = [folder for folder in above if os.path.lexists(folder / MANIFEST)]
         return [self._own, *checkouts[:1], *settled, *([real(self.named)] if self.named else [])]
