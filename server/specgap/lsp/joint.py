@@ -49,6 +49,9 @@ class Joint:
         self.changed.add(home)
         self._waivers_are_due = True
 
+    def awaits_chain(self, home: Path) -> bool:
+        return home in self._unchained
+
     def join_chain(self, home: Path, due: Container[Path]) -> None:
         """Once none of the tasks in its chain is `due` for an audit."""
         if home not in self._unchained:

@@ -7,11 +7,12 @@ worker process. Only the event loop changes anything here, and each job has a sn
 import asyncio
 import contextlib
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -361,7 +362,7 @@ class Session:
         workspace, mapper = self._workspace, self.mapper()
         if self._knows_all_tasks:
             workspace.join()
-        for home in workspace.joint.changed - workspace.unaudited:
+        for home in filterfalse(self._is_passing, workspace.joint.changed - workspace.unaudited):
             workspace.joint.changed.remove(home)
             report = self.reports.get(home)
             self._has_news_for_client |= self._gists.pop(home, None) != (gist := self._gist(home))
@@ -379,6 +380,18 @@ class Session:
             if self._has_news_for_client:
                 self._has_news_for_client = False
                 self._announcing.after(ANNOUNCE_PAUSE_A_TASK * len(self.reports))
+
+    def _is_passing(self, home: Path) -> bool:
+        """Whether a new report would only flash by, so that the one on show had better stay.
+
+        Its folder has gone, or the rest of its chain is due. The task being edited waits for no other.
+        """
+        workspace = self._workspace
+        if home not in self._gists or home not in self.reports:
+            return False
+        if self.reports[home].errors and not (self._knows_all_tasks or os.path.isdir(home)):  # noqa: PTH112
+            return True
+        return workspace.joint.awaits_chain(home) and home not in workspace.near[:1]
 
     def _gist(self, home: Path) -> object:
         """What the overview and the lenses show of a task. Most keystrokes in its text leave that alone."""

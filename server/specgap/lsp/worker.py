@@ -34,6 +34,11 @@ class Worker:
         """Blocks, and never raises. The buffers are sent only when they are new."""
         try:
             process = self._started()
+        except OSError as error:
+            return failed(
+                job.home, f"{COMMAND[0]} could not be started ({error.strerror}); restart the server"
+            )
+        try:
             assert process.stdin
             assert process.stdout
             buffers, self._buffers = None if job.buffers is self._buffers else job.buffers, job.buffers
