@@ -55,7 +55,7 @@ def refused():
     doubling = "ENV a=0123456789\n" + "ENV a=$a$a\n" * 20
     return {
         "file": (plain({"task.md": 65 * MIB}), "task.md: larger than the limit of 64 MiB"),
-        "source": (plain({"base/net.py": 9 * MIB}), "net.py: larger than the limit of 8 MiB"),
+        "source": (plain({"base/net.py": 6 * MIB}), "net.py: larger than the limit of 5 MiB"),
         "text": (plain({"task.md": 2 * MIB}), "task.md: the text is larger than the limit of 1 MiB"),
         "brackets": (plain({"task.md": "![" * 500_000}), "task.md: the text has more `[` than the limit"),
         "manifest": (plain({"specgap.toml": 9 * MIB}), "specgap.toml: larger than the limit of 8 MiB"),
@@ -102,7 +102,7 @@ def errors(tmp_path):
     write(folder, {f"search/{'a/' * 101}x": ""})
     steps = "".join(f'[[steps]]\nname = "{n}"\n' for n in range(101))
     write(folder, {"long/task.toml": steps, "long/steps/100/instruction.md": ""})
-    base = commit(folder / "repo", {"net.py": bytes(9 * MIB)})
+    base = commit(folder / "repo", {"net.py": bytes(6 * MIB)})
     write(folder / "blob", plain({"specgap.toml": f'[task]\nbase = {{ repo = "../repo", rev = "{base}" }}'}))
     tasks = json.loads(capped(*SPECGAP, "check", folder, "--format=json", "--jobs=1"))["tasks"]
     return {Path(task["path"]).relative_to(folder).parts[0]: task["error"] for task in tasks}
@@ -112,7 +112,7 @@ def test_each_limit_names_the_file_and_the_cause(errors):
     causes = {name: cause for name, (_, cause) in refused().items()} | {
         "search": "a: was not searched",
         "long": "task.toml: has more than the limit of 100 steps",
-        "blob": "is larger than the limit of 8 MiB",
+        "blob": "is larger than the limit of 5 MiB",
     }
     assert {name: errors[name] for name, cause in causes.items() if cause not in (errors[name] or "")} == {}
 

@@ -3,7 +3,7 @@
 from specgap.model import Place, SpecgapError
 
 MAX_FILE_BYTES = 64 << 20
-MAX_SOURCE_BYTES = 8 << 20
+MAX_SOURCE_BYTES = 5 << 20
 MAX_DEPTH = 100
 MAX_FILES = 1_000_000
 SOURCE_SUFFIXES = (".go", ".java", ".py", ".rs", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
