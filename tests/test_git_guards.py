@@ -129,6 +129,21 @@ def test_revisions_and_names_are_no_options(tmp_path, project, program, word):
     assert (program.read_bytes(), (tmp_path / "repos").exists()) == (before, False)
 
 
+def test_an_address_is_no_option(tmp_path, project, program):
+    address = f"--upload-pack={program}"
+    with pytest.raises(SpecgapError, match="--upload-pack="):
+        remote.clone(address, tmp_path / "repos/acme/net")
+    with pytest.raises(SpecgapError, match="--upload-pack="):
+        remote.fetch(Repository(project), address, [])
+
+
+def test_a_link_in_a_commit_is_no_file(project):
+    (project / "test_link.py").symlink_to("net.py")
+    tree = CommitTree(Repository(project), commit(project, {"more.py": ""}))
+    assert git(project, "ls-files", "test_link.py")
+    assert tree.listing("").files == ("more.py", "net.py")
+
+
 def test_names_that_git_would_not_check_out(project):
     inner = bytes.fromhex(git(project, "rev-parse", "main^{tree}").strip())
     data = b"".join(b"40000 %b\0%b" % (name, inner) for name in (b"..", b".git", b"a/../..", b"kept"))
