@@ -343,6 +343,9 @@ class Session:
         workspace, home = self._workspace, job.home
         if not workspace.end(job, outcome):
             return
+        if home in self._gists and _has_gone(outcome.report):
+            # The audit can come upon that before the watcher tells of it.
+            self._reshaped.add(home)
         self.views.remember(home, workspace.outcomes[home].files)
         if card := outcome.card:
             old, self.cards[home] = self.cards.get(home, Card(card.report)), card
@@ -389,7 +392,7 @@ class Session:
         workspace = self._workspace
         if home not in self._gists or home not in self.reports:
             return False
-        if self.reports[home].errors and not (self._knows_all_tasks or os.path.isdir(home)):  # noqa: PTH112
+        if not self._knows_all_tasks and _has_gone(self.reports[home]):
             return True
         return workspace.joint.awaits_chain(home) and home not in workspace.near[:1]
 
@@ -434,3 +437,7 @@ class Session:
 
     def _warn(self, message: str) -> None:
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
+
+def _has_gone(report: Report) -> bool:
+    return bool(report.errors) and not os.path.isdir(report.home)  # noqa: PTH112
