@@ -15,7 +15,7 @@ from support import PYTHON_TASK, write
 from wire import serving
 from workspaces import Driven
 
-# The worker starts work only once a file exists.
+# The worker starts work only once a file exists. If it outlived the server, a failed test would hang.
 GATED = """
 import sys
 from specgap.lsp import worker
@@ -23,7 +23,8 @@ from specgap.lsp import worker
 worker.COMMAND = sys.executable, "-c", '''
 import os, time
 from specgap.lsp import worker
-while not os.path.exists({gate!r}):
+parent = os.getppid()
+while not os.path.exists({gate!r}) and os.getppid() == parent:
     time.sleep(0.05)
 worker._serve()
 '''
@@ -38,7 +39,7 @@ async def test_the_open_file_waits_for_no_other_task_even_if_the_worker_dies(tmp
         server = psutil.Process(wire.process.pid)
         await wire.until(server.children)
         wire.open(last / "task.md")
-        await wire.sees(last / "task.md", 1)
+        await wire.sees(last / "tests/test_net.py", 1)
         wire.type(last / "task.md", "Add `max_jitter`.\n")
         await wire.sees(last / "tests/test_net.py", 0)
         assert wire.shown == {}
