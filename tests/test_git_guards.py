@@ -129,6 +129,21 @@ def test_revisions_and_names_are_no_options(tmp_path, project, program, word):
     assert (program.read_bytes(), (tmp_path / "repos").exists()) == (before, False)
 
 
+def test_an_address_is_no_option(tmp_path, project, program):
+    address = f"--upload-pack={program}"
+    with pytest.raises(SpecgapError, match="--upload-pack="):
+        remote.clone(address, tmp_path / "repos/acme/net")
+    with pytest.raises(SpecgapError, match="--upload-pack="):
+        remote.fetch(Repository(project), address, [])
+
+
+def test_a_link_in_a_commit_is_no_file(project):
+    (project / "test_link.py").symlink_to("net.py")
+    tree = CommitTree(Repository(project), commit(project, {"more.py": ""}))
+    assert git(project, "ls-files", "test_link.py")
+    assert tree.listing("").files == ("more.py", "net.py")
+
+
 def test_names_that_git_would_not_check_out(project):
     inner = bytes.fromhex(git(project, "rev-parse", "main^{tree}").strip())
     data = b"".join(b"40000 %b\0%b" % (name, inner) for name in (b"..", b".git", b"a/../..", b"kept"))
@@ -144,6 +159,16 @@ def test_git_is_stopped_if_a_pipe_holds_it(tmp_path, project, monkeypatch):
     monkeypatch.setattr(repository, "MAX_SECONDS", 0.1)
     with pytest.raises(SpecgapError, match="`git rev-parse` took longer than the limit"):
         Repository(project)
+
+
+def test_git_is_stopped_if_an_object_is_a_pipe(tmp_path, project, monkeypatch):
+    blob, opened = git(project, "rev-parse", "main:net.py").strip(), Repository(project)
+    (loose := project / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    os.mkfifo(loose)
+    with monkeypatch.context() as patch, pytest.raises(SpecgapError, match="`git cat-file` took longer"):
+        patch.setattr(repository, "MAX_SECONDS", 0.1)
+        opened.object(blob)
+    assert opened.commit("main")
 
 
 def test_a_repository_is_located_again_once_it_changes(project):

@@ -7,11 +7,12 @@ worker process. Only the event loop changes anything here, and each job has a sn
 import asyncio
 import contextlib
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -342,6 +343,9 @@ class Session:
         workspace, home = self._workspace, job.home
         if not workspace.end(job, outcome):
             return
+        if home in self._gists and _has_gone(outcome.report):
+            # The audit can come upon that before the watcher tells of it.
+            self._reshaped.add(home)
         self.views.remember(home, workspace.outcomes[home].files)
         if card := outcome.card:
             old, self.cards[home] = self.cards.get(home, Card(card.report)), card
@@ -361,7 +365,7 @@ class Session:
         workspace, mapper = self._workspace, self.mapper()
         if self._knows_all_tasks:
             workspace.join()
-        for home in workspace.joint.changed - workspace.unaudited:
+        for home in filterfalse(self._is_passing, workspace.joint.changed - workspace.unaudited):
             workspace.joint.changed.remove(home)
             report = self.reports.get(home)
             self._has_news_for_client |= self._gists.pop(home, None) != (gist := self._gist(home))
@@ -379,6 +383,18 @@ class Session:
             if self._has_news_for_client:
                 self._has_news_for_client = False
                 self._announcing.after(ANNOUNCE_PAUSE_A_TASK * len(self.reports))
+
+    def _is_passing(self, home: Path) -> bool:
+        """Whether a new report would only flash by, so that the one on show had better stay.
+
+        Its folder has gone, or the rest of its chain is due. The task being edited waits for no other.
+        """
+        workspace = self._workspace
+        if home not in self._gists or home not in self.reports:
+            return False
+        if not self._knows_all_tasks and _has_gone(self.reports[home]):
+            return True
+        return workspace.joint.awaits_chain(home) and home not in workspace.near[:1]
 
     def _gist(self, home: Path) -> object:
         """What the overview and the lenses show of a task. Most keystrokes in its text leave that alone."""
@@ -421,3 +437,7 @@ class Session:
 
     def _warn(self, message: str) -> None:
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
+
+def _has_gone(report: Report) -> bool:
+    return bool(report.errors) and not os.path.isdir(report.home)  # noqa: PTH112
