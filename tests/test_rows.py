@@ -255,7 +255,7 @@ def test_parquet_without_its_extra(tmp_path, depot, monkeypatch):
     write(tmp_path, {"test.parquet": parquet([depot.row()]), "other.parquet": parquet([{"a": 1}])})
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     (task,) = specgap.check(tmp_path)["tasks"]
-    assert "specgap[parquet]" in task["error"]
+    assert "pip install '.[parquet]'" in task["error"]
 
 
 def test_strings_that_parquet_holds_as_bytes(check, depot):

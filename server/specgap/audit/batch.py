@@ -13,7 +13,7 @@ from specgap.audit.reach import Blocked, Heirloom, Question, with_reach
 from specgap.audit.spool import Spool
 from specgap.audit.stamps import Stamps, stamps_of
 from specgap.audit.waivers import with_stale_waivers
-from specgap.audit.workers import Workers, collect_now_and_then, workers_for
+from specgap.audit.workers import DIED, Workers, collect_now_and_then, workers_for
 from specgap.model import Confidence, Place, Report, SpecgapError, Symbol
 from specgap.tasks.repositories import given_roots
 from specgap.tasks.task import Source
@@ -135,6 +135,5 @@ def _by_repository(sources: Sequence[Source], numbers: Sequence[int]) -> Sequenc
 
 
 def _lost(source: Source) -> Report:
-    cause = "the process that audited it died; it may have run out of memory"
-    error = SpecgapError(cause, source.record or Place(source.home))
+    error = SpecgapError(DIED, source.record or Place(source.home))
     return Report(source.default_id, source.home, source.manifest, (error,), record=source.record)

@@ -6,6 +6,9 @@ from specgap.model import Place, SpecgapError
 from specgap.tasks.task import Brief, Source
 from specgap.trees.files import Files
 
+MAX_EARLIER = 1000
+"""Each task reads the texts of all those before it."""
+
 
 @dataclass(frozen=True)
 class Chain:
@@ -20,6 +23,9 @@ def read_chain(source: Source, brief: Brief, files: Files) -> Chain:
     queue = list(brief.after)
     for earlier in queue:
         if earlier not in briefs and earlier not in faults:
+            if len(briefs) + len(faults) > MAX_EARLIER:
+                cause = f"more tasks come before it than the limit of {MAX_EARLIER:,}"
+                raise SpecgapError(cause, source.record or Place(source.home))
             try:
                 briefs[earlier] = earlier.brief(files)
                 queue += briefs[earlier].after

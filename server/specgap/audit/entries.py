@@ -61,15 +61,16 @@ def _taken(size: int) -> int:
 
 
 def prune(folder: Path, room: int) -> None:
-    """Drop the oldest files, scratch files among them. Another run may be doing the same."""
+    """Drop the oldest files below a folder, scratch files among them. Another run may be doing so too."""
     files = []
-    with contextlib.suppress(OSError), os.scandir(folder) as found:
-        for file in found:
-            with contextlib.suppress(OSError):
-                status = file.stat(follow_symlinks=False)
-                files.append((status.st_mtime_ns, _taken(status.st_size), file.name))
-    for _, size, name in sorted(files, reverse=True):
+    for file in (Path(inner, name) for inner, _, names in os.walk(folder) for name in names):
+        with contextlib.suppress(OSError):
+            status = file.lstat()
+            files.append((status.st_mtime_ns, _taken(status.st_size), file))
+    for _, size, file in sorted(files, reverse=True):
         room -= size
         if room < 0:
             with contextlib.suppress(OSError):
-                (folder / name).unlink()
+                file.unlink()
+                for above in file.relative_to(folder).parents[:-1]:
+                    (folder / above).rmdir()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from specgap.languages.protocol import Language
 from specgap.model import Symbol
+from specgap.shares import count
 
 HEADING = "## Interface addendum"
 SECTION = re.compile(r"(?im)^ {0,3}(#{1,6})[ \t]+Interface addendum[ \t]*(?=\r?$)")
@@ -92,7 +93,7 @@ def interface_line(symbol: Symbol, language: Language[Any], blocked_tests: int, 
         demand += f", {'as' if name else 'with'} {as_code(symbol.signature)}"
     if symbol.value and with_value and name:
         demand += f", with the value {as_code(symbol.value)}"
-    return f"{demand} (relied on by {blocked_tests} required test{'' if blocked_tests == 1 else 's'})."
+    return f"{demand} (relied on by {count(blocked_tests, 'required test')})."
 
 
 def as_code(text: str) -> str:

@@ -21,6 +21,7 @@ from specgap.model import Confidence, Document, Report, SpecgapError
 from specgap.tasks.repositories import cache_folder, given_roots
 from specgap.tasks.task import Source
 from specgap.trees.files import Files
+from specgap.trees.roots import VARIABLE
 
 
 class Entry(msgspec.Struct):
@@ -32,7 +33,7 @@ class Store:
     def __init__(self, repos: Path | None, min_confidence: Confidence) -> None:
         self._entries = Entries(cache_folder() / "reports")
         # A branch or tag may be another commit in another copy of its repository.
-        roots = given_roots(repos), os.environ.get("SPECGAP_ROOTS")
+        roots = given_roots(repos), os.environ.get(VARIABLE)
         self._salt = _digest(ascii((_version(), roots, min_confidence)))
         self._stamp = lru_cache(maxsize=4096)(_stamp)
 

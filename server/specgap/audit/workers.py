@@ -24,6 +24,7 @@ TASKS_PER_PROCESS = 12
 LONGEST_CHUNK = 8
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
+DIED = "the process that audited it died; it may have run out of memory"
 
 
 class Workers(Protocol):
@@ -93,6 +94,9 @@ class _Pool:
 
     def __init__(self, count: int) -> None:
         self._lanes = [_Lane() for _ in range(count)]
+        # A new process would import from the working folder, which may be a stranger's data set.
+        self._safe_path = os.environ.get("PYTHONSAFEPATH", "")
+        os.environ["PYTHONSAFEPATH"] = "1"
 
     def map(
         self, work: Callable[[A], T], items: Sequence[A], order: Sequence[int]
@@ -118,6 +122,7 @@ class _Pool:
             lane.kill()
         for lane in self._lanes:
             lane.close()
+        os.environ["PYTHONSAFEPATH"] = self._safe_path
 
     def _share(self, lane: "_Lane") -> None:
         if not (lane.waiting or lane.running):

@@ -49,7 +49,7 @@ class Outcome:
 def clone(paths: tuple[Path, ...], repos: Path | None, mirror: str | None, dry_run: bool, form: str) -> None:
     """Get the repositories that the tasks start from.
 
-    They go under --repos, $SPECGAP_REPOS or the cache. This is the only command that reaches a remote.
+    They go under --repos, $SPECGAP_REPOS or the cache. This is the only command that reaches a git remote.
     """
     from specgap.tasks.discovery import discover
 

@@ -11,15 +11,15 @@ from specgap.trees.tree import Tree
 T = TypeVar("T")
 
 
-class TooDeep(SpecgapError):
-    """A parser's refusal, which does not know the file's name."""
+class Refusal(SpecgapError):
+    """A source is past a limit. The parser that says so does not know the file's name."""
 
 
 @contextmanager
 def reading(path: str) -> Iterator[None]:
     try:
         yield
-    except TooDeep as error:
+    except Refusal as error:
         raise SpecgapError(f"`{path}`: {error.cause}") from error
 
 

@@ -5,12 +5,14 @@ import re
 import tree_sitter
 
 from specgap.languages import reparsing
-from specgap.languages.kept import TooDeep
+from specgap.languages.kept import Refusal
 from specgap.model import Span
 from specgap.trees.tree import decode
 
 DEEPEST = 10_000
 """Levels of a syntax tree. Each step up from a node costs tree-sitter a walk down from the root."""
+MOST_NODES = 1_500_000
+"""The audit of a changed file takes over 1 KiB for each."""
 
 
 class Parsed:
@@ -21,8 +23,10 @@ class Parsed:
         self._ascii = self.source.isascii()
         self._tree = reparsing.parse(grammar, self.source)
         self.root = self._tree.root_node
+        if self.root.descendant_count > MOST_NODES:
+            raise Refusal(f"its syntax tree has more than the limit of {MOST_NODES:,} nodes")
         if deep := _too_deep(self.root):
-            raise TooDeep(f"line {deep.start_point[0] + 1} is nested past the limit of {DEEPEST:,} levels")
+            raise Refusal(f"line {deep.start_point[0] + 1} is nested past the limit of {DEEPEST:,} levels")
 
     def text(self, node: tree_sitter.Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from lsprotocol import types
 
+from specgap.audit.entries import BLOCK_BYTES, SHARES, prune
 from specgap.lsp.desk import Packed, TestFiles
 from specgap.lsp.mapper import Mapper, lines_of
 from specgap.model import Excerpt, Place, Report
@@ -18,6 +19,7 @@ from specgap.trees.tree import decode
 
 SCHEME = "specgap:/"
 ID_LENGTH = 12
+MOST_BYTES = 64 << 20
 READ_ONLY = 0o444
 
 
@@ -30,6 +32,7 @@ class Views:
     def __init__(self, are_virtual: bool) -> None:
         self.are_virtual = are_virtual
         self._files: dict[Path, TestFiles] = {}
+        self._room = 0
 
     def remember(self, home: Path, files: TestFiles) -> None:
         if files:
@@ -59,8 +62,12 @@ class Views:
         name, data = f"{packed.content_id[:ID_LENGTH]}/{path}", _unpacked(packed)
         if self.are_virtual:
             return SCHEME + quote(name), lines_of(data)
-        file = cache_folder().absolute() / "views" / name
-        if not file.exists():
+        folder = cache_folder().absolute() / "views"
+        if not (file := folder / name).exists():
+            if len(data) >= self._room:
+                self._room = MOST_BYTES // SHARES
+                prune(folder, MOST_BYTES - self._room)
+            self._room -= len(data) + BLOCK_BYTES
             write_atomically(file, data)
             file.chmod(READ_ONLY)
         return file.as_uri(), lines_of(data)

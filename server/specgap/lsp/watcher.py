@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from specgap.lsp.index import PathIndex
 from specgap.lsp.observer import Listener, Observer
+from specgap.trees.roots import real
 
 NOISE = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
 GIT_STATE = frozenset({"HEAD", "FETCH_HEAD", "index", "packed-refs", "refs", "reftable", "worktrees", "info"})
@@ -102,13 +103,13 @@ class Watcher:
                 self._release(use)
 
     def _uses_of(self, path: Path) -> Iterator[_Use]:
-        real = _real(path)
+        resolved = real(path)
         for use in filter(None, map(self._deep.get, (path, *path.parents))):
-            if real == use.folder / path.relative_to(use.named):
+            if resolved == use.folder / path.relative_to(use.named):
                 yield from (use, *self._entries(use.named))
                 return
-        if os.path.isdir(real):  # noqa: PTH112
-            yield _Use(real, None, path)
+        if os.path.isdir(resolved):  # noqa: PTH112
+            yield _Use(resolved, None, path)
         yield from self._entries(path)
 
     def _entries(self, path: Path) -> Iterator[_Use]:
@@ -117,10 +118,10 @@ class Watcher:
             yield from (use for use in self._uses[path] if use.entry is not None)
             return
         entry = _nearest(path)
-        yield _Use(_real(entry.parent), entry.name, entry)
+        yield _Use(real(entry.parent), entry.name, entry)
         for link in filter(os.path.islink, (entry, *entry.parents)):
-            target = _nearest(_real(link))
-            yield _Use(_real(link.parent), link.name, link)
+            target = _nearest(real(link))
+            yield _Use(real(link.parent), link.name, link)
             yield _Use(target.parent, target.name, link)
 
     def _take(self, use: _Use) -> bool:
@@ -182,11 +183,6 @@ class Watcher:
                 f"specgap cannot watch {folder} ({error.strerror}), so it may miss changes on disk. "
                 "It still sees what this editor saves."
             )
-
-
-def _real(path: Path) -> Path:
-    """`Path.resolve` raises at a loop of links."""
-    return Path(os.path.realpath(path))
 
 
 def _nearest(path: Path) -> Path:

@@ -12,7 +12,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from specgap.audit.workers import collect_now_and_then, collect_seldom
+from specgap.audit.workers import DIED, collect_now_and_then, collect_seldom
 from specgap.lsp.desk import Desk, Job, Outcome, failed
 from specgap.model import Confidence
 
@@ -47,7 +47,7 @@ class Worker:
             outcome: Outcome = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.stop()
-            return failed(job.home, "the process that audited it died; it may have run out of memory")
+            return failed(job.home, DIED)
         return outcome
 
     def stop(self) -> None:

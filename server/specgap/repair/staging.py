@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from specgap.model import Place, SpecgapError
+from specgap.trees.roots import real
 
 NAME_KEPT = 50
 """So many characters leave room for the rest of a draft's name, within the 255 bytes that a name may have."""
@@ -61,7 +62,7 @@ def created(path: Path, like: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
     """An unused name, of which nothing is left afterwards, beside what the path leads to."""
-    target = Path(os.path.realpath(path))
+    target = real(path)
     start = f".{target.name[:NAME_KEPT]}."
     draft = target.with_name(f"{start}{os.getpid()}.{os.urandom(4).hex()}.tmp")
     try:

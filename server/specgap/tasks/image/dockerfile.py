@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from specgap.model import Place, Span
+from specgap.model import Place, Span, placed
 from specgap.positions import LINE_END
 from specgap.tasks.image.machine import MOST_STEPS, Doubt, Machine, matching
-from specgap.tasks.image.scripts import WORD_STEPS, Scripts, placed
+from specgap.tasks.image.scripts import WORD_STEPS, Scripts
 from specgap.tasks.image.shell import commands, expand
 from specgap.tasks.image.trees import Written
 from specgap.trees.limits import Budget

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from specgap.model import Place, SpecgapError
+from specgap.model import Place, SpecgapError, placed
 from specgap.tasks.embedded import read_yaml, yaml_at, yaml_items, yaml_text
 from specgap.tasks.image.machine import Doubt
 from specgap.tasks.image.project import Project
@@ -139,11 +139,9 @@ class ImageLayout(Layout):
         if not row.has("test_patch"):
             return None
         if self._code is None:
-            try:
+            with placed(place):
                 if not isinstance(base, CommitTree):
                     raise SpecgapError("a converted row needs a commit as its base")
                 code = code_of(row, base, place)
-            except SpecgapError as error:
-                raise SpecgapError(error.cause, error.place or place) from error
             self._code = replace(code, problems=tuple(SpecgapError(p.cause, place) for p in code.problems))
         return self._code

@@ -1,12 +1,10 @@
 """What a script does to a container's files. Whatever else may write code there is noted as a doubt."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from specgap.languages import language_of
-from specgap.model import Place, Span, SpecgapError
+from specgap.model import Place, Span, SpecgapError, placed
 from specgap.tasks.image.machine import Clone, Doubt, Machine, matching
 from specgap.tasks.image.shell import IN_HEREDOC, MOST_BYTES, Command, Text, commands, expand, operands
 from specgap.tasks.image.trees import Moved, Written, below
@@ -26,15 +24,6 @@ EDITORS = frozenset({"awk", "ed", "vim", "vi", "nano", "ln", "wget", "curl", "fi
 INTERPRETER = re.compile(r"python[\d.]*|node|ruby")
 WRITES = re.compile(r"""\bopen\(|\bwrite|\bshutil\.|\bsubprocess\.|\bos\.system""")
 VALUED = frozenset({"-b", "--branch", "--depth", "-o", "--origin", "-c", "--filter", "-j", "--reference"})
-
-
-@contextmanager
-def placed(place: Place) -> Iterator[None]:
-    """A machine knows nothing of the script that takes it past a limit."""
-    try:
-        yield
-    except SpecgapError as error:
-        raise SpecgapError(error.cause, error.place or place) from error
 
 
 class Scripts:

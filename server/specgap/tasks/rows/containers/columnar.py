@@ -157,7 +157,7 @@ def _arrow(path: Path, kind: str) -> Iterator[Any]:
     try:
         arrow = import_module("pyarrow")
     except ImportError as error:
-        cause = f"reading {kind} takes pyarrow; install specgap with its extra, as `specgap[parquet]`"
+        cause = f"reading {kind} takes pyarrow; run `pip install '.[parquet]'` in specgap's clone"
         raise SpecgapError(cause, Place(path)) from error
     try:
         yield arrow
