@@ -19,7 +19,8 @@ class Chain:
 
 
 def read_chain(source: Source, brief: Brief, files: Files) -> Chain:
-    briefs, faults = {source: brief}, {}
+    briefs = {source: brief}
+    faults: dict[Source, str] = {}
     queue = list(brief.after)
     for earlier in queue:
         if earlier not in briefs and earlier not in faults:

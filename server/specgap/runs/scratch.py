@@ -124,8 +124,9 @@ def scratch_in(cache: Path) -> Iterator[Scratch]:
                 yield scratch
             finally:
                 scratch.clear()
-                if any(scratch.build.iterdir()) and _size(scratch.build) > MOST_BUILT:
-                    remove(scratch.build)
+                with contextlib.suppress(OSError):  # A failure to tidy up must not cost the results.
+                    if any(scratch.build.iterdir()) and _size(scratch.build) > MOST_BUILT:
+                        remove(scratch.build)
             return
 
 
