@@ -1,13 +1,14 @@
 """How time and memory grow with ten times the tasks, the repository or the test file."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle
 from pathlib import Path
+from statistics import fmean, median
 
 from . import generated
 from .options import Options
-from .process import Finished, repeated
+from .process import Finished
 from .real import write_folder
 from .table import TIMES, NotMeasured, Row, figure
 
@@ -17,26 +18,26 @@ FEW = 10
 RESOLUTION = 0.05
 """Less CPU time than this cannot be told from the noise in start-up."""
 FLAT = 1.2
-ENOUGH_SECONDS = 4
+
+Run = Callable[[], Finished]
 
 
 def measure(options: Options) -> Iterator[Row]:
     for language in options.language:
         start = _one_task(options, language, FEW, FEW)
         sizes = _sizes(options, MODULES)
-        runs = [_one_task(options, language, FEW + n, FEW) for n in sizes]
-        yield _time(f"{language}: ten times the repository", f"{sizes[0]:,} files", start, *runs)
+        runs = _by_turns(options, start, *(_one_task(options, language, FEW + n, FEW) for n in sizes))
+        yield _time(f"{language}: ten times the repository", f"{sizes[0]:,} files", runs)
         sizes = _sizes(options, TESTS)
-        runs = [_one_task(options, language, FEW, FEW + n) for n in sizes]
-        yield _time(f"{language}: ten times the test file", f"{sizes[0]:,} tests", start, *runs)
+        runs = _by_turns(options, start, *(_one_task(options, language, FEW, FEW + n) for n in sizes))
+        yield _time(f"{language}: ten times the test file", f"{sizes[0]:,} tests", runs)
 
     sizes = _sizes(options, TASKS)
-    start, small, large = (_many_tasks(options, len(options.language) + n) for n in (0, *sizes))
-    yield _time("Ten times the tasks", f"{sizes[0]:,} tasks", start, small, large)
-    detail = f"PSS from {figure(small.mebibytes)} MiB to {figure(large.mebibytes)} MiB"
-    yield Row(
-        "Ten times the tasks, peak memory", large.mebibytes / small.mebibytes, TIMES, FLAT, detail=detail
-    )
+    runs = _by_turns(options, *(_many_tasks(options, len(options.language) + n) for n in (0, *sizes)))
+    yield _time("Ten times the tasks", f"{sizes[0]:,} tasks", runs)
+    _, less, more = (median(run.mebibytes for run in each) for each in runs)
+    detail = f"PSS from {figure(less)} MiB to {figure(more)} MiB"
+    yield Row("Ten times the tasks, peak memory", more / less, TIMES, FLAT, detail=detail)
 
 
 def _sizes(options: Options, full: int) -> tuple[int, int]:
@@ -44,24 +45,34 @@ def _sizes(options: Options, full: int) -> tuple[int, int]:
     return size, 10 * size
 
 
-def _time(what: str, size: str, start: Finished, small: Finished, large: Finished) -> Row:
-    less, more = (max(0, run.cpu - start.cpu) for run in (small, large))
-    detail = f"{figure(less)} s for {size}, then {figure(more)} s, past a start-up of {figure(start.cpu)} s"
+def _by_turns(options: Options, *runs: Run) -> list[list[Finished]]:
+    """The two smaller inputs get as much time as the largest, so that a slow spell falls on all alike."""
+    start, small, large = runs
+    starts, smalls, larges = done = [list[Finished]() for _ in runs]
+    for _ in range(options.repeats):
+        larges.append(large())
+        while sum(run.cpu for run in (*starts, *smalls)) < sum(run.cpu for run in larges):
+            starts.append(start())
+            smalls.append(small())
+    return done
+
+
+def _time(what: str, size: str, runs: list[list[Finished]]) -> Row:
+    start, *others = samples = [fmean(run.cpu for run in each) for each in runs]
+    less, more = (max(0, cpu - start) for cpu in others)
+    detail = f"{figure(less)} s for {size}, then {figure(more)} s, past a start-up of {figure(start)} s"
     if less < RESOLUTION:
         detail += f"; the first counts as {RESOLUTION} s"
-    samples = [run.cpu for run in (start, small, large)]
     return Row(f"{what}, CPU time", more / max(less, RESOLUTION), TIMES, 11, detail=detail, samples=samples)
 
 
-@cache
-def _one_task(options: Options, language: str, modules: int, tests: int) -> Finished:
+def _one_task(options: Options, language: str, modules: int, tests: int) -> Run:
     repo = options.folder()
     task = generated.task(language, str(repo), generated.repository(language, modules, repo), tests)
-    return _typical(options, write_folder(task, options.folder()), 1, tests)
+    return partial(_run, options, write_folder(task, options.folder()), 1, tests)
 
 
-@cache
-def _many_tasks(options: Options, count: int) -> Finished:
+def _many_tasks(options: Options, count: int) -> Run:
     repos, bases = options.folder(), {}
     for language in options.language:
         (repos / "shop" / language).mkdir(parents=True)
@@ -72,18 +83,13 @@ def _many_tasks(options: Options, count: int) -> Finished:
             file.write(
                 generated.as_row(generated.task(language, f"shop/{language}", bases[language], FEW, seed))
             )
-    return _typical(options, path, count, FEW, "--repos", repos)
+    return partial(_run, options, path, count, FEW, "--repos", repos)
 
 
-def _typical(options: Options, path: Path, tasks: int, tests: int, *more: str | Path) -> Finished:
-    """The run of median CPU time. Each must find exactly the names that are missing."""
-
-    def run() -> Finished:
-        done, reports = options.check(path, "--jobs", "1", *more, sample_memory=path.is_file())
-        found = [sorted(need["name"] for need in report["needs"]) for report in reports]
-        if found != tasks * [sorted(generated.missing_names(tests))]:
-            raise NotMeasured(f"{reports[0]['id']} or one like it has other needs than were generated")
-        return done
-
-    runs = sorted(repeated(run, 2 * options.repeats - 1, ENOUGH_SECONDS), key=lambda each: each.cpu)
-    return runs[(len(runs) - 1) // 2]
+def _run(options: Options, path: Path, tasks: int, tests: int, *more: str | Path) -> Finished:
+    """It must find exactly the names that are missing."""
+    done, reports = options.check(path, "--jobs", "1", *more, sample_memory=path.is_file())
+    found = [sorted(need["name"] for need in report["needs"]) for report in reports]
+    if found != tasks * [sorted(generated.missing_names(tests))]:
+        raise NotMeasured(f"{reports[0]['id']} or one like it has other needs than were generated")
+    return done

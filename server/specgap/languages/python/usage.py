@@ -17,6 +17,8 @@ from specgap.model import Span
 PLAIN = re.compile(r"\w+", re.ASCII)
 FEW_WORDS = 4
 """Up to so many, looking for each in turn is faster than splitting every piece into words."""
+MANY_WORDS = 32
+"""Once so many have been looked for, an index of all the words pays."""
 
 
 class Usage:
@@ -58,9 +60,19 @@ class Usage:
         """The pieces that may use a name. Any may through a constant, as in `patch(f"{MODULE}.name")`."""
         if word not in self._holding:
             wanted, find = b"" if word in self._in_constants else entry(word), self._spaced.find
+            if wanted and len(self._holding) >= MANY_WORDS:
+                return self._index.get(wanted.strip(), [])
             pieces = enumerate(each.piece for each in self._unread)
             self._holding[word] = [at for at, own in pieces if find(wanted, own.start, own.end + 1) >= 0]
         return self._holding[word]
+
+    @cached_property
+    def _index(self) -> dict[bytes, list[int]]:
+        index: dict[bytes, list[int]] = {}
+        for at, each in enumerate(self._unread):
+            for word in set(self._spaced[each.piece.start : each.piece.end].split()):
+                index.setdefault(word, []).append(at)
+        return index
 
     def _within(self, focus: Focus) -> list[int]:
         words, lines = focus.words if b".self" in self._data else focus.words - {"self"}, focus.lines
