@@ -9,6 +9,16 @@ T = TypeVar("T")
 
 LEAST_WEIGHT = 512
 
+_MARK = object()
+"""Whatever stands before it on a shelf has not been used since the last sweep."""
+_shelves: list["Shelf"] = []
+
+
+def sweep() -> None:
+    """Drop from every shelf what has not been used since the last sweep."""
+    for shelf in _shelves:
+        shelf.sweep()
+
 
 class Shelf:
     """Each thing is weighed by the bytes that it was made from. The least recently used are dropped."""
@@ -17,6 +27,7 @@ class Shelf:
         self._room = room
         self._lock = threading.Lock()
         self._kept: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        _shelves.append(self)
 
     def get(self, key: Hashable, make: Callable[[], tuple[T, int]]) -> T:
         """`make` gives the thing and its weight. Other threads do not wait for it."""
@@ -30,6 +41,12 @@ class Shelf:
         with self._lock:
             self._room += sum(weight for _, weight in self._kept.values())
             self._kept.clear()
+
+    def sweep(self) -> None:
+        with self._lock:
+            while _MARK in self._kept:
+                self._room += self._kept.popitem(last=False)[1][1]
+            self._kept[_MARK] = None, 0
 
     def _add(self, key: Hashable, thing: object, weight: int) -> tuple[Any, int]:
         with self._lock:

@@ -13,7 +13,7 @@ from specgap.languages.python import outline, uses
 from specgap.languages.python.expressions import GRAMMAR as PYTHON
 from specgap.languages.python.sources import Sources
 from specgap.languages.python.usage import Usage
-from specgap.shelf import Shelf
+from specgap.shelf import Shelf, sweep
 from specgap.trees.commit import CommitTree
 from specgap.trees.repository import Repository
 from support import audit, commit, gaps, git, write
@@ -52,6 +52,18 @@ def test_a_shelf_drops_what_was_used_least_recently():
     for key in "abacab":
         assert shelf.get(key, lambda key=key: (made.append(key) or key.upper(), 1000)) == key.upper()
     assert made == ["a", "b", "c", "b"]
+
+
+def test_a_sweep_drops_what_was_not_used_since_the_last():
+    shelf, made = Shelf(3000), []
+    for keys in ("abc", "a", "a", "adeab"):
+        for key in keys:
+            shelf.get(key, lambda key=key: (made.append(key), 1000))
+        sweep()
+    shelf.get("d", lambda: (made.append("d"), 1000))
+    sweep()
+    shelf.get("a", lambda: (made.append("a"), 1000))
+    assert "".join(made) == "abcdebda"
 
 
 SUITE = """\
@@ -98,6 +110,13 @@ def test_e(): e.caf\xc3\xa9, e.\xc3\xa9"""
         assert use in usage.named(use.name)
     assert {"pool", "self", "café", "é"} < {use.name for use in usage.references()}
     assert [use.name for use in usage.references(Focus({"drain"}, [5]))] == ["drain", "fill"]
+
+
+def test_each_of_many_names_has_its_own_uses():
+    usage = Usage("".join(f"def test_{n}(): pool.fill{n}(pool.fill{n + 1})\n" for n in range(100)).encode())
+    for n in range(1, 100):
+        assert [use.span.line for use in usage.named(f"fill{n}")] == [n, n + 1]
+    assert usage.named("fill") == []
 
 
 def gaps_of(folder, test):

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from editor import PATIENCE
-from specgap.lsp import desk, joint
+from specgap.lsp import desk, joint, worker
 from specgap.lsp.inbox import Inbox
 from support import PYTHON_TASK, write
 from wire import serving
@@ -44,14 +44,26 @@ async def test_the_open_file_waits_for_no_other_task_even_if_the_worker_dies(tmp
         await wire.sees(last / "tests/test_net.py", 0)
         assert wire.shown == {}
 
-        (worker,) = server.children()
-        worker.kill()
+        (child,) = server.children()
+        child.kill()
         (error,) = await wire.sees(first / "task.md", 1)
         assert (error["code"], "died" in error["message"]) == ("invalid-task", True)
         (tmp_path / "gate").touch()
         await wire.sees(second / "tests/test_net.py", 1)
         wire.save(last / "task.md")
         await wire.sees(first / "tests/test_net.py", 1)
+
+
+@pytest.mark.parametrize(("most", "processes"), [(worker.MOST_BLOCKS, 1), (1000, 0)])
+def test_a_worker_that_has_grown_is_replaced(tmp_path, monkeypatch, most, processes):
+    monkeypatch.setattr(worker, "MOST_BLOCKS", most)
+    home, own = write(tmp_path, PYTHON_TASK), worker.Worker(None, "likely")
+    before, buffers = set(psutil.Process().children()), {home / "task.md": "Add `max_jitter`.\n"}
+    for _ in range(2):
+        report = own.work(desk.Job(home, buffers, frozenset(), audits=True, reviews=False)).report
+        assert [need.status for need in report.needs] == ["text"]
+        assert len(set(psutil.Process().children()) - before) == processes
+    own.stop()
 
 
 async def test_the_echo_of_a_save_is_no_news(tmp_path):

@@ -8,9 +8,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from specgap.model import SpecgapError
+from specgap.shelf import sweep
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ProcessPoolExecutor
@@ -52,7 +54,10 @@ def workers_for(tasks: int, jobs: int | None, scheduler: str | None) -> Iterator
 
 GROWTH = 1.3
 """By how much memory grows between full collections."""
+TASKS_A_SWEEP = 16
+"""What so many tasks in a row have not used is of another repository, or of another age of this one."""
 _blocks = 0
+_tasks = count(1)
 
 
 def collect_seldom() -> None:
@@ -66,6 +71,8 @@ def collect_now_and_then() -> None:
 
     global _blocks
     RECENT.clear()
+    if next(_tasks) % TASKS_A_SWEEP == 0:
+        sweep()
     if _blocks:
         gc.collect(0)
         if sys.getallocatedblocks() < GROWTH * _blocks:

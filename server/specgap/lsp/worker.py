@@ -20,6 +20,8 @@ from specgap.model import Confidence
 COMMAND = (sys.executable, "-P", "-m", __name__)
 IDLE_SECONDS = 30.0
 """Then its owner stops it, for the sake of its memory."""
+MOST_BLOCKS = 1_100_000
+"""About 150 MiB. A process that has more is replaced, since Python gives little of what it frees back."""
 
 
 class Worker:
@@ -44,10 +46,13 @@ class Worker:
             buffers, self._buffers = None if job.buffers is self._buffers else job.buffers, job.buffers
             pickle.dump((self._settings, buffers, replace(job, buffers={})), process.stdin)
             process.stdin.flush()
-            outcome: Outcome = pickle.load(process.stdout)
+            answer: tuple[Outcome, int] = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.stop()
             return failed(job.home, DIED)
+        outcome, blocks = answer
+        if blocks > MOST_BLOCKS:
+            self.stop()
         return outcome
 
     def stop(self) -> None:
@@ -78,7 +83,8 @@ def _serve() -> None:
         while True:
             (repos, min_confidence), new, job = pickle.load(jobs)
             desk, buffers = desk or Desk(repos, min_confidence, room=1), buffers if new is None else new
-            outcomes.write(pickle.dumps(desk.work(replace(job, buffers=buffers)).packed()))
+            outcome = desk.work(replace(job, buffers=buffers)).packed()
+            outcomes.write(pickle.dumps((outcome, sys.getallocatedblocks())))
             outcomes.flush()
             collect_now_and_then()
 
