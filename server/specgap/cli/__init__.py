@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from specgap.audit.workers import collect_seldom
 from specgap.cli.common import FAILED, complain
 from specgap.model import SpecgapError
 
@@ -47,6 +48,7 @@ def _stop(number: int, frame: object) -> NoReturn:
 
 
 def main() -> None:
+    collect_seldom()
     try:
         commands(prog_name="specgap")
     except SpecgapError as error:

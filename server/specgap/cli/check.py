@@ -66,9 +66,6 @@ def check(
 
     Exits with 0 if there is nothing to mend, 1 on a warning or worse, and 2 if a task could not be audited.
     """
-    from specgap.audit.workers import collect_seldom
-
-    collect_seldom()
     from specgap.audit.spool import Spool
     from specgap.report.baseline import compare, read_baseline
     from specgap.report.results import Results

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from specgap.audit.workers import collect_seldom
 from specgap.model import Confidence, Report, SpecgapError
 
 if TYPE_CHECKING:
@@ -29,9 +30,6 @@ def audit(
     scheduler: str | None = None,
 ) -> Sequence[Report]:
     """`keep` chooses among the tasks that are found."""
-    from specgap.audit.workers import collect_seldom
-
-    collect_seldom()
     from specgap.audit.batch import audit_all
     from specgap.tasks.discovery import discover
     from specgap.trees.files import absolute
@@ -47,6 +45,7 @@ def audit(
             whole = {folder for source in kept for folder in source.manifest.parents} - left_out
             roots = [folder for folder in whole if any(map(folder.is_relative_to, map(absolute, roots)))]
         sources = kept
+    collect_seldom()
     # Neither what is there before the audit nor, at the exit, what it leaves is worth a collection.
     gc.freeze()
     with _progress(len(sources)) as advance:

@@ -48,13 +48,11 @@ def feedback(
     """
     from specgap.audit.feedback import review_all
     from specgap.audit.predictions import STDIN, holds_predictions, read_patch, read_predictions
-    from specgap.audit.workers import collect_seldom
     from specgap.report.feedback import document, message, tally
     from specgap.tasks.discovery import discover, id_of
 
     if candidates.count(STDIN) > 1:
         raise click.UsageError("Standard input can be read only once.")
-    collect_seldom()
     is_single = len(candidates) == 1 and not holds_predictions(candidates[0])
     read = [
         each
