@@ -7,8 +7,9 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from specgap.model import SpecgapError
@@ -101,9 +102,6 @@ class _Pool:
 
     def __init__(self, count: int) -> None:
         self._lanes = [_Lane() for _ in range(count)]
-        # A new process would import from the working folder, which may be a stranger's data set.
-        self._safe_path = os.environ.get("PYTHONSAFEPATH", "")
-        os.environ["PYTHONSAFEPATH"] = "1"
 
     def map(
         self, work: Callable[[A], T], items: Sequence[A], order: Sequence[int]
@@ -129,7 +127,6 @@ class _Pool:
             lane.kill()
         for lane in self._lanes:
             lane.close()
-        os.environ["PYTHONSAFEPATH"] = self._safe_path
 
     def _share(self, lane: "_Lane") -> None:
         if not (lane.waiting or lane.running):
@@ -149,11 +146,17 @@ class _Lane:
         self._suspect: int | None = None
 
     def start(self, work: Callable[[A], object], items: Sequence[A]) -> None:
+        """A new process imports from the folder that it starts in, and ours may be a stranger's data set."""
+        folder = Path.cwd()
+        with chdir(Path(sys.executable).parent):
+            self._submit(work, items, folder)
+
+    def _submit(self, work: Callable[[A], object], items: Sequence[A], folder: Path) -> None:
         """It may start a process, which is born deaf to Ctrl-C so that it prints no traceback."""
         from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
         from multiprocessing import active_children, get_context
 
-        self._pool = self._pool or ProcessPoolExecutor(1, get_context("spawn"), initializer=_follow_parent)
+        self._pool = self._pool or ProcessPoolExecutor(1, get_context("spawn"), _follow_parent, (folder,))
         number, others = self.waiting.popleft(), set(active_children())
         _hold_interrupts(True)
         try:
@@ -197,7 +200,7 @@ def _hold_interrupts(is_held: bool) -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK if is_held else signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
-def _follow_parent() -> None:
+def _follow_parent(folder: Path) -> None:
     """A worker ends at once, and in silence, if the run is interrupted or killed."""
     from multiprocessing import parent_process
 
@@ -206,6 +209,7 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    os.chdir(folder)
     collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _hold_interrupts(False)
