@@ -1,7 +1,9 @@
 """Read-only views of test code that exists only in a patch or a commit."""
 
+import os
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -63,7 +65,10 @@ class Views:
         if self.are_virtual:
             return SCHEME + quote(name), lines_of(data)
         folder = cache_folder().absolute() / "views"
-        if not (file := folder / name).exists():
+        if (file := folder / name).exists():
+            with suppress(OSError):
+                os.utime(file)
+        else:
             if len(data) >= self._room:
                 self._room = MOST_BYTES // SHARES
                 prune(folder, MOST_BYTES - self._room)
