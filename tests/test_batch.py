@@ -11,10 +11,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from specgap.audit import batch, stamps
+from specgap.audit import batch, stamps, workers
 from specgap.audit.auditor import Auditor
 from specgap.audit.batch import audit_all
 from specgap.audit.workers import workers_for
+from specgap.shelf import Shelf
 from specgap.tasks.discovery import discover
 from specgap.tasks.folder import FolderTask
 from support import GO_TASK, PYTHON_TASK, SPECGAP, commit, part, write
@@ -134,6 +135,14 @@ def test_a_task_that_kills_its_process_fails_alone(tasks):
     reports, expected = list(audit_all(sources, [tasks], jobs=2)), cold(tasks)
     assert "the process that audited it died" in str(reports.pop(3).errors[0])
     assert reports == expected[:3] + expected[4:]
+
+
+def test_a_batch_lets_go_of_what_its_tasks_do_not_use(tasks, monkeypatch):
+    monkeypatch.setattr(workers, "TASKS_A_SWEEP", 3)
+    shelf = Shelf(1 << 20)
+    shelf.get("key", lambda: ("old", 1))
+    check(tasks)
+    assert shelf.get("key", lambda: ("new", 1)) == "new"
 
 
 def test_a_pool_does_each_item_once():

@@ -11,7 +11,7 @@ import click
 
 from specgap.cli import cards, options, running
 from specgap.cli.check import check_destinations
-from specgap.cli.common import chosen_sources
+from specgap.cli.common import auditors, chosen_sources
 from specgap.model import Place, SpecgapError
 from specgap.report.control import printable
 
@@ -85,7 +85,6 @@ def assure(
     Exits with 0 if there is nothing to mend, 1 if an obligation is unenforced or a warning of preflight still
     stands, and 2 if a task could not be read or run.
     """
-    from specgap.audit.auditor import Auditor
     from specgap.obligations import assure as assuring
     from specgap.obligations.kept import keep_verdicts
     from specgap.obligations.preflight import Preflight
@@ -108,8 +107,7 @@ def assure(
     done: list[Card] = []
     replays: dict[tuple[object, str], str] = {}
     deck = Deck(done, budget, chosen, replays)
-    for source, folder in zip(sources, _candidates_for(sources, candidates), strict=True):
-        auditor = Auditor(source, repos)
+    for auditor, folder in zip(auditors(sources, repos), _candidates_for(sources, candidates), strict=True):
         card = Preflight(auditor).run(auditor.run())
         if chosen and not card.report.errors and not deck.shown(card):
             if len(sources) == 1:
@@ -134,7 +132,7 @@ def assure(
         replays.update(_replays(card, witnesses, again))
         cards.show_early(deck, form, output)
         if add_tests:
-            _add_tests(source, repos, card)
+            _add_tests(auditor.source, repos, card)
     missing = set(chosen).difference(each.id for card in done for each in card.obligations)
     if missing and not any(card.report.errors for card in done):
         raise cards.unknown_obligation(min(missing), done)

@@ -8,12 +8,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from specgap.audit.workers import collect_seldom
+from specgap.audit.workers import collect_now_and_then, collect_seldom
 from specgap.model import Confidence, Report, SpecgapError
 
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from specgap.audit.auditor import Auditor
     from specgap.tasks.task import Source
 
 CLEAN, FOUND, FAILED = 0, 1, 2
@@ -54,6 +55,17 @@ def audit(
     # Writing JSON leaves cycles for each task.
     gc.set_threshold(2000)
     return reports
+
+
+def auditors(
+    sources: "Iterable[Source]", repos: Path | None, min_confidence: Confidence = "likely"
+) -> "Iterator[Auditor]":
+    """For a command that takes its tasks in turn. What the last one left is freed first."""
+    from specgap.audit.auditor import Auditor
+
+    for source in sources:
+        collect_now_and_then()
+        yield Auditor(source, repos, min_confidence)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import click
 
 from specgap.cli import options
 from specgap.cli.cards import unknown_obligation
-from specgap.cli.common import FAILED, chosen_sources, complain_of_errors, show, show_json
+from specgap.cli.common import FAILED, auditors, chosen_sources, complain_of_errors, show, show_json
 from specgap.model import Place, SpecgapError
 from specgap.report.data import VERSION
 
@@ -72,12 +72,10 @@ def obligation(
 
 
 def _only(key: str, path: Path, ids: Sequence[str], repos: Path | None) -> "tuple[Auditor, Card, Obligation]":
-    from specgap.audit.auditor import Auditor
     from specgap.obligations.preflight import Preflight
 
     cards, found = [], []
-    for source in chosen_sources([path], ids):
-        auditor = Auditor(source, repos)
+    for auditor in auditors(chosen_sources([path], ids), repos):
         cards.append(Preflight(auditor).run(auditor.run()))
         found += [(auditor, cards[-1], each) for each in cards[-1].obligations if each.id == key]
     if found[1:]:

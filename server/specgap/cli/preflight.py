@@ -6,7 +6,7 @@ import click
 
 from specgap.cli import cards, options
 from specgap.cli.check import check_destinations
-from specgap.cli.common import chosen_sources
+from specgap.cli.common import auditors, chosen_sources
 
 
 @click.command()
@@ -23,15 +23,13 @@ def preflight(
     Exits with 0 if there is nothing to mend, 1 if no test enforces a stated obligation, and 2 if a task could
     not be read.
     """
-    from specgap.audit.auditor import Auditor
     from specgap.obligations.preflight import Preflight
     from specgap.report.cards.deck import Deck
 
     sources = chosen_sources(paths, ids)
     check_destinations([output], sources)
     done = []
-    for source in sources:
-        auditor = Auditor(source, repos)
+    for auditor in auditors(sources, repos):
         done.append(Preflight(auditor).run(auditor.run()))
         cards.show_early(Deck(done), form, output)
     cards.finish(Deck(done), form, output)

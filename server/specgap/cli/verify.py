@@ -14,6 +14,7 @@ from specgap.cli.common import (
     CLEAN,
     FAILED,
     FOUND,
+    auditors,
     chosen_sources,
     complain,
     complain_of_errors,
@@ -61,15 +62,14 @@ def verify(
     Exits with 0 if every gap is refuted or there is none, 1 if one is confirmed or unchecked or the
     alternative fails, and 2 if a task could not be audited or run.
     """
-    from specgap.audit.auditor import Auditor
     from specgap.report import proofs
 
     sources = chosen_sources(paths, ids)
     if alternative and len(sources) != 1:
         raise SpecgapError("an alternative solves one task; choose it with --task")
     done = []
-    for source in sources:
-        done.append(_verify(Auditor(source, repos, min_confidence), choices, names, alternative))
+    for auditor in auditors(sources, repos, min_confidence):
+        done.append(_verify(auditor, choices, names, alternative))
         if witnesses:
             _write_witnesses(done[-1].report, witnesses)
         if form == "text":
