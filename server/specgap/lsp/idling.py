@@ -2,11 +2,13 @@
 
 import asyncio
 import gc
+import sys
 from collections.abc import Callable
+
+from specgap.audit.workers import GROWTH
 
 SHORT_PAUSE, LONG_PAUSE = 0.02, 3.0
 FEW_OBJECTS = 2_000
-MOST_PUT_OFF = 25
 
 
 class Debounce:
@@ -33,11 +35,15 @@ class Debounce:
 
 
 class Collector:
-    """Collects garbage between edits. During one it would add up to 20 ms, and more with many reports."""
+    """Collects garbage between edits, since during one it would add up to 20 ms.
+
+    A full collection takes up to half a second, so it waits for a long pause unless memory has grown.
+    """
 
     def __init__(self) -> None:
         gc.freeze()
         gc.set_threshold(50_000, 2, 10)
+        self._blocks = sys.getallocatedblocks()
         self._young = Debounce(self._collect_young)
         self._old = Debounce(self._collect_old)
 
@@ -50,10 +56,12 @@ class Collector:
         self._old.cancel()
 
     def _collect_young(self) -> None:
-        new, _, collections = gc.get_count()
-        if new > FEW_OBJECTS:
-            gc.collect(1 if collections < MOST_PUT_OFF else 2)
+        if gc.get_count()[0] > FEW_OBJECTS:
+            gc.collect(1)
+            if sys.getallocatedblocks() > GROWTH * self._blocks:
+                self._collect_old()
 
     def _collect_old(self) -> None:
         if gc.get_count()[2]:
             gc.collect()
+            self._blocks = sys.getallocatedblocks()
