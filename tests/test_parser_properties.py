@@ -6,9 +6,10 @@ import tomllib
 from pathlib import Path
 
 import tomlkit
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
+from specgap.audit.blocks import blocks_of, parse
 from specgap.audit.text import Text, without_comments
 from specgap.languages import LANGUAGES
 from specgap.model import Span, SpecgapError
@@ -73,3 +74,15 @@ def test_strings_and_comments_are_no_nesting(unit, is_long):
     string = tomlkit.string(unit * 101, multiline=is_long).as_string()
     text = f"a = {string} # {'[.' * 101}\nb = [{'1.5, ' * 101}]"
     assert read_toml(FILE, text) == tomllib.loads(text)
+
+
+@given(made_of("\n\n# a¦\r\n\r\n## `b`¦\n¦\n\n¦```¦- ¦> ¦    ¦<!--¦-->¦<pre>¦[a]¦[a]: b¦text¦---"))
+@example("```\n\n# a\n```\n\n# b")
+@example("[a]\n\n# a\n\n[a]: b")
+def test_a_text_parsed_by_sections_has_the_blocks_of_the_whole(text):
+    def seen(blocks):
+        return [
+            (each.start, each.end, each.token.type, each.token.level, each.token.children) for each in blocks
+        ]
+
+    assert seen(blocks_of(text)) == seen(parse(text))

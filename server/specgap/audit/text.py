@@ -4,20 +4,14 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
+from specgap.audit.blocks import Block, blocks_of
 from specgap.audit.prose import is_unmarked_code
 from specgap.languages import LANGUAGES
 from specgap.languages.kept import RECENT
-from specgap.positions import Lines
 from specgap.trees.limits import MAX_DEPTH
-
-MARKDOWN = MarkdownIt("commonmark")
 
 # Scripts that are written without spaces end a token, as a space would.
 LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff\uf900-\uffff]"
@@ -51,28 +45,10 @@ class Mention(NamedTuple):
     is_code: bool = True
 
 
-@dataclass(frozen=True)
-class Block:
-    """A paragraph, heading, list item or piece of code."""
-
-    start: int
-    end: int
-    token: Token
-
-    @property
-    def is_code(self) -> bool:
-        return self.token.type in ("fence", "code_block")
-
-
 class Text:
     def __init__(self, source: str) -> None:
         self.source = source
-        lines = Lines(source)
-        self.blocks = [
-            Block(lines.start(token.map[0] + 1), lines.start(token.map[1] + 1), token)
-            for token in MARKDOWN.parse(source)
-            if token.map and token.type in ("inline", "fence", "code_block", "html_block")
-        ]
+        self.blocks = list(blocks_of(source))
 
     def naming(self, name: str) -> Mention | None:
         """Where the text states an identifier."""

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from specgap.audit.blocks import Block
 from specgap.audit.passages import LINE_MARKUP
-from specgap.audit.text import Block, Mention, Text
+from specgap.audit.text import Mention, Text
 
 Section = Literal["wanted", "observed", "aside", "plain"]
 
