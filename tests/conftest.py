@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from support import fork_server
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,8 @@ def isolated(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     monkeypatch.setenv("SPECGAP_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+
+
+@pytest.fixture
+def fork():
+    return fork_server()

@@ -1,4 +1,4 @@
-"""The command line in real processes that are killed, or kept short of disk, memory or time.
+"""The command line in real processes, which a test may kill, or keep short of disk, memory or time.
 
 Run as a script, this imports specgap once and forks for each request, so that a process costs little.
 """
@@ -18,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-PRELOADED = ("cli", "audit", "tasks", "repair", "languages.go", "languages.python")
+PRELOADED = ("cli", "audit", "tasks", "repair", "report", "runs", "languages.go", "languages.python")
 WRITING = ("os.rename", "os.chmod", "os.chown", "os.mkdir", "os.remove", "os.rmdir", "os.symlink")
 
 
@@ -36,8 +36,9 @@ def forker():
         [sys.executable, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as server:
 
-        def run(*arguments, cwd, setup=""):
-            request = [list(map(str, arguments)), str(cwd), dict(os.environ), setup]
+        def run(*arguments, cwd, setup="", **environment):
+            variables = {name: str(value) for name, value in (os.environ | environment).items()}
+            request = [list(map(str, arguments)), str(cwd), variables, setup]
             server.stdin.write(json.dumps(request).encode() + b"\n")
             server.stdin.flush()
             return Done(*json.loads(server.stdout.readline()))
@@ -123,8 +124,7 @@ def _serve():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for name in ("pyarrow.parquet", "pyarrow.compute", "rich.console", "psutil", "platformdirs"):
         import_module(name)
-    for name in ("report.formats", "runs.proofs", "scores.evidence"):
-        import_module(f"specgap.{name}")
+    import_module("specgap.scores.evidence")
     for name in PRELOADED:
         package = import_module(f"specgap.{name}")
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
@@ -133,6 +133,7 @@ def _serve():
     for line in sys.stdin.buffer:
         pipes = os.pipe(), os.pipe()
         if not (child := os.fork()):
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(pipes[0][1], 1)
             os.dup2(pipes[1][1], 2)
             _child(*json.loads(line))

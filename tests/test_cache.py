@@ -14,7 +14,6 @@ from random import Random
 import pytest
 
 import specgap
-from forking import forker
 from specgap.audit import stamps
 from specgap.audit.auditor import Auditor
 from specgap.audit.entries import BLOCK_BYTES, SHARES, Entries
@@ -26,12 +25,6 @@ from support import PYTHON_TASK, SPECGAP, run, write
 TASKS = 8
 SMALL = f"put('audit.entries', MOST_BYTES={SHARES * BLOCK_BYTES})\n"
 NO_AUDIT = "put('audit.batch', Auditor=die)\n"
-
-
-@pytest.fixture(scope="module")
-def fork():
-    with forker() as fork:
-        yield fork
 
 
 @pytest.fixture(scope="module")
@@ -156,6 +149,8 @@ def test_an_upgrade_of_any_file_or_library_makes_all_tasks_due(tasks, cache, tmp
     for number, files in enumerate(upgrades, 1):
         assert run("check", cwd=tasks, PYTHONPATH=str(write(site, files))).returncode == 1
         assert len(list(cache.iterdir())) == number * TASKS
+    assert run("check", cwd=tasks, PYTHONPATH=str(site)).returncode == 1
+    assert len(list(cache.iterdir())) == len(upgrades) * TASKS
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from specgap.rules import RULES
-from support import GO_TASK, PYTHON_TASK, SPECGAP, audit, commit, gaps, git, part, run, run_json, write
+from support import GO_TASK, PYTHON_TASK, SPECGAP, audit, commit, gaps, git, part, run_json, write
+from support import run_afresh as run
 
 ROOT = Path(__file__).parents[1]
 

@@ -7,7 +7,6 @@ from functools import reduce
 import pyarrow as pa
 import pytest
 
-from forking import forker
 from rows import CONTAINERS, arrow, jsonl, parquet, table
 from specgap.model import SpecgapError
 from specgap.tasks import rows
@@ -18,12 +17,6 @@ from support import write
 ROW = {"instance_id": "a", "repo": "a/b", "base_commit": "1", "problem_statement": "Do.", "test_patch": ""}
 START, HEADER = jsonl([ROW]), table([ROW])
 MIB = 1 << 20
-
-
-@pytest.fixture(scope="module")
-def fork():
-    with forker() as fork:
-        yield fork
 
 
 def zipped(start, unit, mebibytes):

@@ -10,7 +10,7 @@ import unicodedata
 
 import pytest
 
-from forking import contents, forker
+from forking import contents
 from rows import CONTAINERS, Depot, jsonl
 from specgap.repair.edit import write_atomically
 from specgap.tasks.discovery import discover
@@ -18,12 +18,6 @@ from support import GO_TASK, PYTHON_TASK, commit, git, write
 
 DRAFT = re.compile(r"\.\d+\.[0-9a-f]{8}\.tmp\b")
 KINDS = ["rows.jsonl", "rows.json", "rows.jsonl.gz", "rows.csv", "test.parquet", "stream.arrow", "file.arrow"]
-
-
-@pytest.fixture(scope="module")
-def fork():
-    with forker() as fork:
-        yield fork
 
 
 @pytest.fixture(scope="module")

@@ -17,12 +17,6 @@ const saved = (file, text) => until(`${file} has ${text} on disk`, () => read(fi
 
 /** @type {Record<string, () => Promise<void>>} */
 const scenarios = {
-  format: () =>
-    inEditor({ folder, file: "t/tests/test_net.py" }, async (editor) => {
-      await editor.status("specgap: 1 gap");
-      await editor.sees(".squiggly-warning");
-    }),
-
   fix: () =>
     inEditor({ folder, file: "tests/test_net.py" }, async (editor) => {
       const { keyboard } = editor.page;
@@ -150,17 +144,18 @@ const scenarios = {
     }),
 
   dying: () =>
-    inEditor({ folder }, async (editor) => {
+    inEditor({ folder, file: "t/tests/test_net.py" }, async (editor) => {
       await editor.sees(".notification-toast", "did not start: no such module");
       await (await editor.status("specgap: not running")).click();
       await until("the second start hangs", () => read("../starts").length === 2);
       await editor.command("specgap: Restart Server");
+      await editor.sees(".squiggly-warning");
       await (await editor.status("specgap: 1 gap")).click();
       const row = await editor.row("retry(max_jitter=)");
       await row.hover();
       await row.getByLabel("State in the Addendum").dblclick();
       await editor.status("specgap: No gaps");
-      await saved("task.md", "max_jitter");
+      await saved("t/instruction.md", "max_jitter");
     }),
 };
 

@@ -91,22 +91,16 @@ def test_a_new_task_and_the_bundled_server_in_an_untrusted_checkout(play, tmp_pa
 
 
 @pytest.mark.usefixtures("on_path")
-def test_a_bad_setting_is_explained_and_not_passed_over(play, tmp_path):
-    play("failure", write(tmp_path / "retry", PYTHON_TASK))
+def test_terminal_benchs_layout_starts_the_extension_and_a_bad_setting_is_explained(play, tmp_path):
+    play("failure", write(tmp_path / "set", terminal_bench()))
     assert not (tmp_path / "server.pid").exists()
 
 
-def test_a_server_that_dies_then_hangs_then_works_and_a_double_click(play, tmp_path):
+def test_in_harbors_layout_a_server_that_dies_then_hangs_then_works_and_a_double_click(play, tmp_path):
     starts = shlex.quote(str(tmp_path / "starts"))
     faults = f"printf x >> {starts}; case $(cat {starts}) in x) echo no such module >&2; exit 1;; xx) exec sleep 600;; esac"
     script(
         tmp_path / "bin/specgap", f'if [ "$1" = server ]; then {faults}; fi\nexec {shlex.join(SPECGAP)} "$@"'
     )
-    play("dying", write(tmp_path / "retry", PYTHON_TASK))
-    assert (tmp_path / "retry/task.md").read_text().count("must accept") == 1
-
-
-@pytest.mark.usefixtures("on_path")
-@pytest.mark.parametrize("layout", [harbor, terminal_bench])
-def test_a_benchmarks_folder_starts_the_server(play, tmp_path, layout):
-    play("format", write(tmp_path / "set", layout()))
+    play("dying", write(tmp_path / "set", harbor()))
+    assert (tmp_path / "set/t/instruction.md").read_text().count("must accept") == 1
