@@ -12,13 +12,34 @@ BLOCK_BYTES = 4096
 SEAL_BYTES = 16
 
 
+class Room:
+    """A folder's room. It is made before it is taken, so the limit holds wherever a run is killed."""
+
+    def __init__(self, folder: Path, most_bytes: int) -> None:
+        self.folder = folder
+        self._most = most_bytes
+        self._share = most_bytes // SHARES
+        self._left = 0
+
+    def fits(self, size: int) -> bool:
+        return _taken(size) <= self._share
+
+    def take(self, size: int) -> None:
+        if _taken(size) > self._left:
+            self._left = self._share
+            with contextlib.suppress(OSError):  # The write that follows meets the same fault.
+                self.folder.mkdir(parents=True, exist_ok=True)
+            prune(self.folder, self._most - self._share)
+        self._left -= _taken(size)
+
+
 class Entries:
     """Bytes by a name of up to 64 characters. Any may vanish or be damaged, and nothing here raises."""
 
     def __init__(self, folder: Path, most_bytes: int | None = None) -> None:
         self._folder = folder
         self._most = most_bytes or MOST_BYTES
-        self._room = 0
+        self._room = Room(folder, self._most)
 
     def read(self, name: str) -> bytes | None:
         """Exactly what was written under this name, or nothing."""
@@ -31,24 +52,13 @@ class Entries:
     def write(self, name: str, data: bytes) -> None:
         scratch = self._folder / f"{name}.{os.urandom(4).hex()}"
         try:
-            if self._make_room(_taken(SEAL_BYTES + len(data))):
+            if self._room.fits(size := SEAL_BYTES + len(data)):
+                self._room.take(size)
                 scratch.write_bytes(_seal(name, data) + data)
                 scratch.replace(self._folder / name)
         except OSError:
             with contextlib.suppress(OSError):
                 scratch.unlink()
-
-    def _make_room(self, size: int) -> bool:
-        """Room is made before it is taken, so the limit holds wherever a run is killed."""
-        share = self._most // SHARES
-        if size > share:
-            return False
-        if size > self._room:
-            self._room = share
-            self._folder.mkdir(parents=True, exist_ok=True)
-            prune(self._folder, self._most - share)
-        self._room -= size
-        return True
 
 
 def _seal(name: str, data: bytes) -> bytes:

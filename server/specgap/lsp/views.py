@@ -4,13 +4,13 @@ import os
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from lsprotocol import types
 
-from specgap.audit.entries import BLOCK_BYTES, SHARES, prune
+from specgap.audit.entries import Room
 from specgap.lsp.desk import Packed, TestFiles
 from specgap.lsp.mapper import Mapper, lines_of
 from specgap.model import Excerpt, Place, Report
@@ -34,7 +34,10 @@ class Views:
     def __init__(self, are_virtual: bool) -> None:
         self.are_virtual = are_virtual
         self._files: dict[Path, TestFiles] = {}
-        self._room = 0
+
+    @cached_property
+    def _room(self) -> Room:
+        return Room(cache_folder().absolute() / "views", MOST_BYTES)
 
     def remember(self, home: Path, files: TestFiles) -> None:
         if files:
@@ -64,15 +67,11 @@ class Views:
         name, data = f"{packed.content_id[:ID_LENGTH]}/{path}", _unpacked(packed)
         if self.are_virtual:
             return SCHEME + quote(name), lines_of(data)
-        folder = cache_folder().absolute() / "views"
-        if (file := folder / name).exists():
+        if (file := self._room.folder / name).exists():
             with suppress(OSError):
                 os.utime(file)
         else:
-            if len(data) >= self._room:
-                self._room = MOST_BYTES // SHARES
-                prune(folder, MOST_BYTES - self._room)
-            self._room -= len(data) + BLOCK_BYTES
+            self._room.take(len(data))
             write_atomically(file, data)
             file.chmod(READ_ONLY)
         return file.as_uri(), lines_of(data)
