@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from support import fork_server
+import forking
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,4 +20,4 @@ def isolated(monkeypatch, tmp_path_factory):
 
 @pytest.fixture
 def fork():
-    return fork_server()
+    return forking.fork

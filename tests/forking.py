@@ -3,6 +3,7 @@
 Run as a script, this imports specgap once and forks for each request, so that a process costs little.
 """
 
+import atexit
 import ctypes
 import gc
 import json
@@ -13,7 +14,7 @@ import signal
 import subprocess
 import sys
 import traceback
-from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -29,21 +30,21 @@ class Done(NamedTuple):
     peak_bytes: int
 
 
-@contextmanager
-def forker():
-    """Gives `run(*arguments, cwd, setup)`. `setup` is code that the process runs first, among the names here."""
-    with subprocess.Popen(
-        [sys.executable, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as server:
+def fork(*arguments, cwd, setup="", **environment) -> Done:
+    """`setup` is code that the process runs first, among the names here."""
+    server = _server()
+    variables = {name: str(value) for name, value in (os.environ | environment).items()}
+    request = [list(map(str, arguments)), str(cwd), variables, setup]
+    server.stdin.write(json.dumps(request).encode() + b"\n")
+    server.stdin.flush()
+    return Done(*json.loads(server.stdout.readline()))
 
-        def run(*arguments, cwd, setup="", **environment):
-            variables = {name: str(value) for name, value in (os.environ | environment).items()}
-            request = [list(map(str, arguments)), str(cwd), variables, setup]
-            server.stdin.write(json.dumps(request).encode() + b"\n")
-            server.stdin.flush()
-            return Done(*json.loads(server.stdout.readline()))
 
-        yield run
+@cache
+def _server():
+    server = subprocess.Popen([sys.executable, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    atexit.register(server.communicate)
+    return server
 
 
 def die(*_):

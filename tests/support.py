@@ -1,17 +1,14 @@
 """Helpers that the tests share."""
 
-import atexit
 import json
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
 import specgap
-from forking import forker
+from forking import fork
 from specgap.audit.auditor import Auditor
 from specgap.tasks.folder import FolderTask
 
@@ -79,18 +76,11 @@ def rules(task: dict) -> list[str]:
     return [finding["rule"] for finding in task["findings"]]
 
 
-@cache
-def fork_server():
-    stack = ExitStack()
-    atexit.register(stack.close)
-    return stack.enter_context(forker())
-
-
 def run(*arguments, cwd=None, **environment) -> subprocess.CompletedProcess:
     """The command line, in a fork of a process that has imported it, unless Python's own variables are set."""
     if any(name.startswith("PYTHON") for name in environment):
         return run_afresh(*arguments, cwd=cwd, **environment)
-    done = fork_server()(*arguments, cwd=Path(cwd or ".").absolute(), **environment)
+    done = fork(*arguments, cwd=Path(cwd or ".").absolute(), **environment)
     return subprocess.CompletedProcess(arguments, done.status, done.stdout, done.stderr)
 
 

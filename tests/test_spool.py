@@ -10,7 +10,6 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
-from forking import forker
 from rows import Depot, jsonl
 from specgap.audit import spool
 from specgap.audit.auditor import Auditor
@@ -76,9 +75,8 @@ def test_rows_that_cannot_be_read_again_take_a_few_bytes_each(tmp_path, depot):
     assert json.loads(sent.data)["problem_statement"] == rows[-1]["problem_statement"]
 
 
-def test_a_full_disk_keeps_them_in_memory(tmp_path, depot):
+def test_a_full_disk_keeps_them_in_memory(tmp_path, depot, fork):
     write(tmp_path, {"rows.jsonl.gz": gzip.compress(jsonl(map(depot.row, "abcd")))})
     spilling = "put('audit.spool', HELD_REPORTS=0); put('tasks.rows.spill', HELD_BYTES=0); room(1000)"
-    with forker() as fork:
-        runs = [fork("check", "--repos", depot.repos, cwd=tmp_path, setup=each) for each in ("", spilling)]
+    runs = [fork("check", "--repos", depot.repos, cwd=tmp_path, setup=each) for each in ("", spilling)]
     assert (runs[0].status, runs[0][:3]) == (1, runs[1][:3])
